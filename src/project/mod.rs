@@ -1,5 +1,36 @@
-//! From a compilation database to the units that Clang can parse.
+//! From a compilation database to the units that Clang can parse. `docs/databases.md` is the manual.
 
+mod architecture;
+mod arguments;
+mod clang_flags;
+mod command;
+mod database;
+mod driver;
+mod environment;
+mod error;
+mod gcc;
+mod headers;
+mod infer;
+mod kept_flags;
+mod memo;
+mod nvcc_flags;
+mod paths;
+mod resource_dir;
+mod response_file;
+mod sdk;
+mod sdk_search;
+#[cfg(test)]
+mod tests;
+mod toolchain;
+mod translator;
 mod unit;
+mod words;
 
+pub use database::{Database, Entry};
+pub use environment::Environment;
+pub use error::Error;
+pub use headers::{VIRTUAL_ROOT, virtual_files};
+pub use resource_dir::resource_dir;
+pub use sdk::{Sdk, Vendor, Version};
+pub use translator::{Options, Translator};
 pub use unit::{Compiler, Language, Pass, Unit};

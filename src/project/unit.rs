@@ -17,7 +17,10 @@ pub enum Language {
 pub enum Compiler {
     /// Clang, or for plain C++ any host compiler.
     Clang,
-    Nvcc { extended_lambda: bool, relaxed_constexpr: bool },
+    Nvcc {
+        extended_lambda: bool,
+        relaxed_constexpr: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -51,7 +54,7 @@ pub struct Unit {
     pub sdk_dirs: Vec<PathBuf>,
     /// `-rdc` or `-fgpu-rdc`.
     pub relocatable: bool,
-    /// An `xnack+` target or `--hipstdpar`.
+    /// An `xnack+` target.
     pub unified_memory: bool,
     /// A wrapper such as `mpicxx`, which may add include folders that the database does not show.
     pub opaque_wrapper: Option<String>,

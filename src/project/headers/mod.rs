@@ -1,0 +1,35 @@
+//! The headers that exist only in the workers' virtual file system.
+//!
+//! - `prelude/` is included before every GPU unit.
+//! - `rocm/` and `cuda/` stand in for a missing SDK, and share `common/`.
+//! - `fallback/` is searched last, for what Clang needs and a small CUDA installation lacks.
+
+macro_rules! virtual_files {
+    ($root:literal: $($path:literal,)*) => {
+        pub const VIRTUAL_ROOT: &str = $root;
+
+        /// Each file's absolute path, under [`VIRTUAL_ROOT`], and its text.
+        pub fn virtual_files() -> &'static [(&'static str, &'static str)] {
+            &[$((concat!($root, "/", $path), include_str!($path))),*]
+        }
+    };
+}
+
+virtual_files! {
+    "/hipcheck-builtin":
+    "common/hipcheck/device_api.h",
+    "common/hipcheck/language.h",
+    "common/hipcheck/runtime_api.h",
+    "common/hipcheck/vector_types.h",
+    "cuda/cuda_runtime.h",
+    "cuda/cuda_runtime_api.h",
+    "cuda/device_launch_parameters.h",
+    "fallback/curand_mtgp32_kernel.h",
+    "prelude/cuda.h",
+    "prelude/cuda_built_in.h",
+    "prelude/hip.h",
+    "prelude/nvcc.h",
+    "rocm/hip/hip_runtime.h",
+    "rocm/hip/hip_runtime_api.h",
+    "rocm/hip/hip_version.h",
+}
