@@ -149,6 +149,10 @@ impl<'a> Reader<'a> {
             "-fgpu-rdc" | "-fcuda-rdc" => command.relocatable = true,
             "-fno-gpu-rdc" | "-fno-cuda-rdc" => command.relocatable = false,
             "-nogpuinc" | "-nocudainc" | "--no-offload-inc" => command.no_gpu_includes = true,
+            "-cc1" => {
+                command.is_not_a_compilation = true;
+                return false;
+            }
             "--hipstdpar" => command.unsupported = Some(word.to_owned()),
             _ if kept_flags::has_no_effect(word) => {}
             _ if kept_flags::is_for_gpu(word) => command.gpu_flags.push(word.to_owned()),

@@ -62,7 +62,8 @@ pub(super) struct Command {
     pub no_gpu_includes: bool,
     /// nvcc_wrapper's `--host-only`.
     pub host_only: bool,
-    pub links_only: bool,
+    /// A link step, or a job that a compiler's driver started and Bear recorded.
+    pub is_not_a_compilation: bool,
     /// A flag that selects a programming model which hipcheck does not know.
     pub unsupported: Option<String>,
     /// The first word that is not allowed and not known to be without effect.

@@ -11,7 +11,7 @@ const SWITCHES: &str = "PIC pic PIE pie exceptions cxx-exceptions rtti signed-ch
 
 const GPU_SWITCHES: &str = "gpu-allow-device-init gpu-defer-diag gpu-exclude-wrong-side-overloads \
     gpu-flush-denormals-to-zero gpu-approx-transcendentals cuda-flush-denormals-to-zero cuda-approx-transcendentals \
-    cuda-short-ptr offload-implicit-host-device-templates hip-new-launch-api";
+    cuda-short-ptr hip-new-launch-api";
 
 /// `-fNAME=NUMBER`.
 const LIMITS: &str =
@@ -75,6 +75,8 @@ pub(super) fn is_for_gpu(flag: &str) -> bool {
         Some(("-fgpu-default-stream", value)) => matches!(value, "legacy" | "per-thread"),
         Some(("--gpu-max-threads-per-block", value)) => is_number(value),
         Some(_) => false,
+        // Clang 22's driver accepts the negative form too, and then its front end rejects it.
+        None if flag == "-foffload-implicit-host-device-templates" => true,
         None => {
             switch(flag, "-f").is_some_and(|name| lists(GPU_SWITCHES, name))
                 || matches!(switch(flag, "-m"), Some("wavefrontsize64" | "cumode"))

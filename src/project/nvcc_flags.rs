@@ -92,7 +92,7 @@ impl Reader<'_> {
                 }
             }
             "host-only" => command.host_only = true,
-            "dlink" | "device-link" | "lib" | "link" => command.links_only = true,
+            "dlink" | "device-link" | "lib" | "link" => command.is_not_a_compilation = true,
             _ if kept_flags::lists(DROPPED_WITH_VALUE, name) => command.note_dropped(value()),
             _ if kept_flags::lists(DROPPED_ALONE, name) => {}
             _ => self.clang_option(word, rest),

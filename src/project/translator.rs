@@ -66,9 +66,9 @@ impl Translator {
             // Bear also records the host compiler that nvcc starts.
             let is_nvccs_child = !build.driver.has_nvcc_grammar()
                 && build.command.defines("__NVCC__")
-                && build.command.defines("__CUDACC_VER_MAJOR__") | build.command.defines("__CUDA_ARCH_LIST__");
+                && ["__CUDACC_VER_MAJOR__", "__CUDA_ARCH_LIST__"].iter().any(|name| build.command.defines(name));
             match input {
-                Input::Source(language) if !build.command.links_only && !is_nvccs_child => {
+                Input::Source(language) if !build.command.is_not_a_compilation && !is_nvccs_child => {
                     build.language = language;
                     self.finish(build).map(Some)
                 }

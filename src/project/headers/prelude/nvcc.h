@@ -4,22 +4,25 @@
 
 // Clang has these for the device only.
 #define HIPCHECK_MIN_MAX(Result, A, B)                                                                                 \
-  inline Result min(A a, B b) { return Result(b) < Result(a) ? Result(b) : Result(a); }                                \
-  inline Result max(A a, B b) { return Result(a) < Result(b) ? Result(b) : Result(a); }
+  inline Result min(A a, B b) { return b < a ? b : a; }                                                                \
+  inline Result max(A a, B b) { return a < b ? b : a; }
 #define HIPCHECK_MIN_MAX_MIXED(Narrow, Wide)                                                                           \
   HIPCHECK_MIN_MAX(Narrow, Narrow, Narrow)                                                                             \
   HIPCHECK_MIN_MAX(Wide, Wide, Wide)                                                                                   \
   HIPCHECK_MIN_MAX(Wide, Narrow, Wide)                                                                                 \
   HIPCHECK_MIN_MAX(Wide, Wide, Narrow)
-typedef unsigned long __hipcheck_ulong;
-typedef long long __hipcheck_llong;
-typedef unsigned long long __hipcheck_ullong;
 HIPCHECK_MIN_MAX_MIXED(int, unsigned)
-HIPCHECK_MIN_MAX_MIXED(long, __hipcheck_ulong)
-HIPCHECK_MIN_MAX_MIXED(__hipcheck_llong, __hipcheck_ullong)
+HIPCHECK_MIN_MAX_MIXED(long, unsigned long)
+HIPCHECK_MIN_MAX_MIXED(long long, unsigned long long)
 HIPCHECK_MIN_MAX_MIXED(float, double)
 #undef HIPCHECK_MIN_MAX_MIXED
 #undef HIPCHECK_MIN_MAX
+inline unsigned umin(unsigned a, unsigned b) { return min(a, b); }
+inline unsigned umax(unsigned a, unsigned b) { return max(a, b); }
+inline long long llmin(long long a, long long b) { return min(a, b); }
+inline long long llmax(long long a, long long b) { return max(a, b); }
+inline unsigned long long ullmin(unsigned long long a, unsigned long long b) { return min(a, b); }
+inline unsigned long long ullmax(unsigned long long a, unsigned long long b) { return max(a, b); }
 
 // Loads and stores with a cache hint. As templates, they give way to the overloads that Clang or the SDK has.
 template <class T> struct __hipcheck_same { typedef T type; };
