@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Compiler, Language, Pass, Unit, VIRTUAL_ROOT, architecture, paths};
+use super::{Language, Pass, Unit, VIRTUAL_ROOT, architecture, paths};
 
 impl Unit {
     /// The host pass, then one device pass for each architecture.
@@ -63,10 +63,6 @@ impl Unit {
         list.dedup();
         let list: Vec<_> = list.iter().map(u32::to_string).collect();
         arguments.extend(["-U__CUDA_ARCH_LIST__".to_owned(), format!("-D__CUDA_ARCH_LIST__={}", list.join(","))]);
-        // Clang hides OpenMP from the device pass; nvcc shows both passes the same program.
-        if *pass != Pass::Host && self.compiler != Compiler::Clang && self.is_on("-fopenmp", "-fno-openmp") {
-            arguments.push("-D_OPENMP=202011".to_owned());
-        }
     }
 
     /// What Clang defined until version 22, and ROCm 6 and older still need.
@@ -78,7 +74,8 @@ impl Unit {
         }
     }
 
-    fn is_on(&self, on: &str, off: &str) -> bool {
+    /// Whether the last of the two flags is `on`.
+    pub(super) fn is_on(&self, on: &str, off: &str) -> bool {
         self.flags.iter().rfind(|flag| *flag == on || *flag == off).is_some_and(|flag| flag == on)
     }
 }

@@ -221,7 +221,16 @@ fn add_dialect(unit: &mut Unit, command: &Command, sdk: Option<&Sdk>) {
                 (unit.relocatable, "-D__CUDACC_RDC__"),
             ];
             unit.flags.extend(macros.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned()));
+            // Clang hides OpenMP from the device pass, but nvcc shows both passes one program. The value is GCC's:
+            // with a later one, Clang's `omp.h` needs pragmas that the device pass ignores.
+            if unit.is_on("-fopenmp", "-fno-openmp") {
+                unit.flags.extend(["-U_OPENMP", "-D_OPENMP=201511"].map(str::to_owned));
+            }
             preludes.push("nvcc.h");
+        }
+        if version.major >= 13 {
+            // As `-I`, it also comes before a copy of the SDK's folder among the command's `-isystem`.
+            add_dirs(unit, "-I", &[Path::new(VIRTUAL_ROOT).join("cuda_13")]);
         }
         add_dirs(unit, "-idirafter", &[Path::new(VIRTUAL_ROOT).join("fallback")]);
     }

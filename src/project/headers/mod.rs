@@ -2,6 +2,7 @@
 //!
 //! - `prelude/` is included before every GPU unit.
 //! - `rocm/` and `cuda/` stand in for a missing SDK, and share `common/`.
+//! - `cuda_13/` wraps the headers of CUDA 13 that Clang 22 rejects.
 //! - `fallback/` is searched last, for what Clang needs and a small CUDA installation lacks.
 
 macro_rules! virtual_files {
@@ -24,6 +25,7 @@ virtual_files! {
     "cuda/cuda_runtime.h",
     "cuda/cuda_runtime_api.h",
     "cuda/device_launch_parameters.h",
+    "cuda_13/cuda/std/string_view",
     "fallback/curand_mtgp32_kernel.h",
     "prelude/cuda.h",
     "prelude/cuda_built_in.h",

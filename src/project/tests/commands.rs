@@ -64,7 +64,7 @@ fn flags_are_translated() {
         ("nvcc -default-stream per-thread a.cu", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1"),
         ("nvcc -G -ewp a.cu", "-D__CUDACC_DEBUG__ -D__CUDACC_EWP__"),
         ("nvcc -Xcompiler '-fPIC -Wall,-fopenmp' a.cu", "-fPIC -fopenmp"),
-        ("nvcc -Xcompiler=-fopenmp a.cu", "-D_OPENMP=202011"),
+        ("nvcc -Xcompiler=-fopenmp a.cu", "-D_OPENMP=201511"),
         ("nvcc -Xcompiler -isystem -Xcompiler /a a.cu", "-isystem /a"),
         ("NVCC_PREPEND_FLAGS=-DA NVCC_APPEND_FLAGS=-DC nvcc -DB a.cu", "-DA -DB -DC"),
         ("nvcc -gencode arch=compute_90,code=sm_90 -arch sm_70 a.cu", "-D__CUDA_ARCH_LIST__=700,900"),

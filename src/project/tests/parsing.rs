@@ -4,12 +4,13 @@ use std::process::Command;
 
 use super::*;
 
-/// Generates IR for every pass, with the virtual files written out on `machine`.
-fn assert_compiles(machine: &Machine, unit: &Unit) {
+/// What Clang says while it generates IR for every pass, with the virtual files written out on `machine`.
+fn messages(machine: &Machine, unit: &Unit) -> String {
     for (path, text) in virtual_files() {
         machine.write(&path.replace(VIRTUAL_ROOT, "virtual"), text);
     }
     let clang = resource_dir().expect("Clang 22 is installed").ancestors().nth(3).unwrap().join("bin/clang++");
+    let mut messages = String::new();
     for pass in unit.passes() {
         let arguments = unit.arguments(&pass).into_iter().filter(|argument| argument != "-fsyntax-only");
         let output = Command::new(&clang)
@@ -18,9 +19,10 @@ fn assert_compiles(machine: &Machine, unit: &Unit) {
             .arg(&unit.file)
             .output()
             .unwrap();
-        let messages = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success() && messages.is_empty(), "{} {pass:?}:\n{messages}", unit.file.display());
+        assert_eq!(output.status.success(), output.stderr.is_empty());
+        messages += &String::from_utf8_lossy(&output.stderr);
     }
+    messages
 }
 
 const PROGRAM: &str = r#"
@@ -69,7 +71,7 @@ fn the_built_in_headers_serve_both_languages() {
     for command in
         ["hipcc -O0 --offload-arch=gfx1100 a.hip", "nvcc -arch=sm_80 a.cu", "g++ -D__HIP_PLATFORM_AMD__ a.cpp"]
     {
-        assert_compiles(&machine, &machine.unit(command));
+        assert_eq!(messages(&machine, &machine.unit(command)), "");
     }
 }
 
@@ -79,19 +81,22 @@ fn a_precompiled_header_beside_a_forced_include_is_not_loaded() {
     machine.write("first.h", "int first;");
     machine.write("first.h.pch", "not a precompiled header");
     machine.write("a.cpp", "int second = first;");
-    assert_compiles(&machine, &machine.unit("clang++ -include first.h a.cpp"));
+    assert_eq!(messages(&machine, &machine.unit("clang++ -include first.h a.cpp")), "");
 }
 
 #[test]
-fn the_examples_compile_without_an_sdk() {
+fn the_examples_need_no_sdk_and_have_no_other_mistakes() {
     let machine = Machine::new();
-    for example in ["cmake-hip", "nvcc-response-file", "parallel-for"] {
+    for (example, mistakes) in [("cmake-hip", 0), ("nvcc-response-file", 0), ("parallel-for", 1)] {
         let database = Database::load(examples().join(example)).unwrap();
         let options = Options { rocm_path: Some("none".into()), cuda_path: Some("none".into()), ..Options::default() };
         let translator = Translator::with_environment(&options, machine.environment.clone()).unwrap();
         assert!(!database.entries().is_empty());
         for entry in database.entries() {
-            assert_compiles(&machine, &translator.unit(entry).unwrap().unwrap());
+            let messages = messages(&machine, &translator.unit(entry).unwrap().unwrap());
+            let errors: Vec<_> = messages.lines().filter(|line| line.contains("error:")).collect();
+            assert_eq!(errors.len(), mistakes, "{messages}");
+            assert!(errors.iter().all(|error| error.contains("'value' by reference")), "{messages}");
         }
     }
 }

@@ -47,6 +47,7 @@ fn condas_layout_and_cuda_13_are_understood() {
     let unit = machine.unit(command);
     assert_eq!((unit.sdk_dirs, unit.architectures), (vec![folder], strings("sm_75")));
     machine.assert_gives(command, &format!("-isystem $R/{include} -isystem $R/{include}/cccl"));
+    machine.assert_gives(command, "-I /hipcheck-builtin/cuda_13");
     machine.assert_gives(command, "-target-sdk-version=12.9 -D__CUDACC_VER_MAJOR__=13 -D__CUDACC_VER_MINOR__=1");
 }
 
