@@ -3,5 +3,6 @@
 pub mod analysis;
 pub mod facts;
 pub mod finding;
+pub mod pipeline;
 pub mod project;
 pub mod rules;

@@ -1,6 +1,17 @@
 //! One file a rule.
 
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::models::Model;
 use crate::finding::Level;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Policy {
+    pub portable_to_clang: bool,
+    pub portable_to_nvcc: bool,
+    pub unified_memory: bool,
+    pub models: Vec<Model>,
+}
 
 pub struct Rule {
     pub name: &'static str,
