@@ -5,4 +5,6 @@ pub mod facts;
 pub mod finding;
 pub mod pipeline;
 pub mod project;
+pub mod report;
 pub mod rules;
+pub mod settings;

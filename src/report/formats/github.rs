@@ -1,0 +1,64 @@
+//! GitHub Actions workflow commands, which annotate a pull request.
+
+use std::path::Path;
+
+use super::Report;
+use crate::finding::{Failure, Finding, Level, Place};
+use crate::report::source::Span;
+use crate::report::{escape, paths};
+
+pub fn render(report: &Report) -> String {
+    let root = report.project_root();
+    // GitHub shows only the first few annotations of a step, and an unchecked unit matters most.
+    let failures = report.outcome.failures.iter().map(|one| failure(&root, one));
+    failures.chain(report.findings.iter().map(|one| finding(report, &root, one))).collect()
+}
+
+fn finding(report: &Report, root: &Path, finding: &Finding) -> String {
+    let command = match finding.level {
+        Level::Error => "error",
+        Level::Warning => "warning",
+        Level::Note => "notice",
+    };
+    // The log shows only the message, so that names the place too.
+    let at = |place: &Place, text: &str| {
+        let start = report.sources.span(place).start;
+        format!("{}:{}:{}: {text}", name(root, &place.file), start.line, start.column)
+    };
+    let mut lines = vec![at(&finding.place, &finding.message)];
+    lines.extend(finding.path.iter().filter(|step| step.landmark).map(|step| at(&step.place, &step.label)));
+    lines.extend(finding.note.iter().map(|note| format!("note: {note}")));
+    lines.push(format!("help: {}", finding.help));
+
+    let Span { start, end } = report.sources.span(&finding.place);
+    format!(
+        "::{command} title=hipcheck ({}),file={},line={},col={},endLine={},endColumn={}::{}\n",
+        property(&finding.rule),
+        property(&name(root, &finding.place.file)),
+        start.line,
+        start.column,
+        end.line,
+        end.column,
+        message(&lines),
+    )
+}
+
+fn failure(root: &Path, Failure { unit, cause, remedy }: &Failure) -> String {
+    let file = name(root, unit);
+    let mut lines = vec![format!("{file} could not be checked")];
+    lines.extend(cause.lines().map(str::to_owned));
+    lines.push(format!("help: {remedy}"));
+    format!("::error title=hipcheck,file={}::{}\n", property(&file), message(&lines))
+}
+
+fn name(root: &Path, file: &Path) -> String {
+    paths::below(root, file).to_string_lossy().into_owned()
+}
+
+fn message(lines: &[String]) -> String {
+    lines.iter().map(|line| escape::line(line).replace('%', "%25")).collect::<Vec<_>>().join("%0A")
+}
+
+fn property(text: &str) -> String {
+    escape::inline(text).replace('%', "%25").replace(':', "%3A").replace(',', "%2C")
+}

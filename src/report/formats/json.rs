@@ -1,0 +1,52 @@
+//! The whole report as one JSON object.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::Report;
+use crate::finding::{Edit, Failure, Finding, Step};
+use crate::report::escape;
+use crate::report::source::Span;
+
+const FORMAT: u32 = 1;
+
+pub fn render(report: &Report) -> String {
+    let fingerprints = report.fingerprints(&report.project_root());
+    let findings = report.findings.iter().zip(&fingerprints).map(|(one, print)| finding(report, one, print));
+    let failure = |Failure { unit, cause, remedy }: &Failure| json!({ "unit": unit.to_string_lossy(), "cause": cause, "remedy": remedy });
+    escape::json(&json!({
+        "format": FORMAT,
+        "findings": findings.collect::<Value>(),
+        "failures": report.outcome.failures.iter().map(failure).collect::<Value>(),
+        "remarks": report.outcome.remarks,
+        "summary": report.summary,
+    }))
+}
+
+fn finding(report: &Report, finding: &Finding, fingerprint: &str) -> Value {
+    let step = |Step { place, label, landmark }: &Step| json!({ "location": location(&place.file, report.sources.span(place)), "label": label, "landmark": landmark });
+    let edit = |Edit { place, old, new }: &Edit| {
+        let start = place.offset as usize;
+        let span = report.sources.get(&place.file).span(start..start + old.len());
+        json!({ "location": location(&place.file, span), "offset": start, "old": old, "new": new })
+    };
+    json!({
+        "rule": finding.rule,
+        "level": finding.level,
+        "emission": finding.emission,
+        "side": finding.side,
+        "message": finding.message,
+        "location": location(&finding.place.file, report.sources.span(&finding.place)),
+        "label": finding.label,
+        "path": finding.path.iter().map(step).collect::<Value>(),
+        "note": finding.note,
+        "help": finding.help,
+        "fix": finding.fix.iter().map(edit).collect::<Value>(),
+        "fingerprint": fingerprint,
+    })
+}
+
+fn location(file: &Path, Span { start, end }: Span) -> Value {
+    json!({ "file": file.to_string_lossy(), "start": start, "end": end })
+}

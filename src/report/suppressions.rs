@@ -1,0 +1,48 @@
+//! Matches findings against the `NOLINT` comments of their files, and remembers which comments served.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::nolint::{self, Suppression};
+use super::source::Sources;
+use crate::finding::Finding;
+
+pub struct Entry {
+    pub suppression: Suppression,
+    pub used: bool,
+}
+
+pub struct Suppressions<'a> {
+    sources: &'a Sources,
+    by_file: FxHashMap<PathBuf, Vec<Entry>>,
+}
+
+impl<'a> Suppressions<'a> {
+    pub fn new(sources: &'a Sources) -> Self {
+        Self { sources, by_file: FxHashMap::default() }
+    }
+
+    /// Whether a comment covers the finding's place or a landmark of its path. All that do count as used.
+    pub fn suppress(&mut self, finding: &Finding) -> bool {
+        let landmarks = finding.path.iter().filter(|step| step.landmark).map(|step| &step.place);
+        let mut suppressed = false;
+        for place in landmarks.chain([&finding.place]) {
+            let source = self.sources.get(&place.file);
+            for Entry { suppression, used } in self.in_file(&place.file) {
+                if suppression.covers(&source, place.offset as usize) && suppression.names(&finding.rule) {
+                    *used = true;
+                    suppressed = true;
+                }
+            }
+        }
+        suppressed
+    }
+
+    pub fn in_file(&mut self, file: &Path) -> &mut [Entry] {
+        self.by_file.entry(file.to_owned()).or_insert_with(|| {
+            let parsed = nolint::parse(&self.sources.get(file));
+            parsed.into_iter().map(|suppression| Entry { suppression, used: false }).collect()
+        })
+    }
+}

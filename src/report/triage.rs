@@ -1,0 +1,81 @@
+//! Decides which findings are shown. It prints nothing.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::baseline::Baseline;
+use super::source::Sources;
+use super::suppressions::Suppressions;
+use super::unused;
+use crate::finding::{Emission, Finding, Level};
+use crate::settings::Settings;
+
+/// The findings still to be shown, and counts of those that were set aside.
+#[derive(Debug, Default)]
+pub struct Triage {
+    pub shown: Vec<Finding>,
+    /// Counted whether shown or not.
+    pub latent: usize,
+    pub suppressed: usize,
+    pub in_baseline: usize,
+    pub fixed: usize,
+}
+
+pub fn is_latent(finding: &Finding) -> bool {
+    finding.emission == Some(Emission::Latent)
+}
+
+/// A latent finding stays out of the baseline, so that it fails the run once its code is emitted.
+fn belongs_in_baseline(finding: &Finding) -> bool {
+    !is_latent(finding) && finding.rule != unused::RULE.name
+}
+
+impl Triage {
+    /// Applies the settings and the `NOLINT` comments. After a complete run, `whole_project` holds the files in which
+    /// to look for unused comments.
+    pub fn new(
+        findings: Vec<Finding>,
+        whole_project: Option<&BTreeSet<PathBuf>>,
+        settings: &Settings,
+        sources: &Sources,
+    ) -> Self {
+        let mut triage = Self::default();
+        let mut suppressions = Suppressions::new(sources);
+        for mut finding in findings {
+            // Asked first, since a comment is in use even where the settings also drop its finding.
+            let suppressed = suppressions.suppress(&finding);
+            if !settings.reports(&finding.rule, &finding.place.file) {
+                continue;
+            }
+            if suppressed {
+                triage.suppressed += 1;
+                continue;
+            }
+            if is_latent(&finding) {
+                triage.latent += 1;
+                finding.level = Level::Note;
+            }
+            if finding.fix.iter().any(|edit| settings.exclude.is_match(&edit.place.file)) {
+                finding.fix.clear();
+            }
+            if settings.latent || !is_latent(&finding) {
+                triage.shown.push(finding);
+            }
+        }
+        if let Some(files) = whole_project {
+            triage.shown.extend(unused::find(files, &mut suppressions, sources, settings));
+        }
+        triage.shown.sort();
+        triage
+    }
+
+    pub fn for_baseline(&self) -> impl Iterator<Item = &Finding> {
+        self.shown.iter().filter(|finding| belongs_in_baseline(finding))
+    }
+
+    pub fn subtract(&mut self, mut baseline: Baseline, sources: &Sources) {
+        let before = self.shown.len();
+        self.shown.retain(|finding| !(belongs_in_baseline(finding) && baseline.absorb(finding, sources)));
+        self.in_baseline += before - self.shown.len();
+    }
+}
