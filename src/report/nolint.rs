@@ -161,7 +161,8 @@ mod tests {
         #[test]
         fn nothing_before_a_comment_disables_it(bytes in fragments()) {
             let source = Source::new([&bytes[..], b"\nx // NOLINT(hipcheck-a)"].concat());
-            prop_assert!(parse(&source).iter().any(|one| one.glob == "hipcheck-a" && one.covers(&source, bytes.len() + 1)));
+            let last_line = bytes.len() + 1;
+            prop_assert!(parse(&source).iter().any(|one| one.glob == "hipcheck-a" && one.covers(&source, last_line)));
         }
 
         #[test]

@@ -14,7 +14,6 @@ const FORMAT: u32 = 1;
 pub fn render(report: &Report) -> String {
     let fingerprints = report.fingerprints(&report.project_root());
     let findings = report.findings.iter().zip(&fingerprints).map(|(one, print)| finding(report, one, print));
-    let failure = |Failure { unit, cause, remedy }: &Failure| json!({ "unit": unit.to_string_lossy(), "cause": cause, "remedy": remedy });
     escape::json(&json!({
         "format": FORMAT,
         "findings": findings.collect::<Value>(),
@@ -25,7 +24,10 @@ pub fn render(report: &Report) -> String {
 }
 
 fn finding(report: &Report, finding: &Finding, fingerprint: &str) -> Value {
-    let step = |Step { place, label, landmark }: &Step| json!({ "location": location(&place.file, report.sources.span(place)), "label": label, "landmark": landmark });
+    let step = |Step { place, label, landmark }: &Step| {
+        let location = location(&place.file, report.sources.span(place));
+        json!({ "location": location, "label": label, "landmark": landmark })
+    };
     let edit = |Edit { place, old, new }: &Edit| {
         let start = place.offset as usize;
         let span = report.sources.get(&place.file).span(start..start + old.len());
@@ -45,6 +47,10 @@ fn finding(report: &Report, finding: &Finding, fingerprint: &str) -> Value {
         "fix": finding.fix.iter().map(edit).collect::<Value>(),
         "fingerprint": fingerprint,
     })
+}
+
+fn failure(Failure { unit, cause, remedy }: &Failure) -> Value {
+    json!({ "unit": unit.to_string_lossy(), "cause": cause, "remedy": remedy })
 }
 
 fn location(file: &Path, Span { start, end }: Span) -> Value {
