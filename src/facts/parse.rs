@@ -1,0 +1,76 @@
+//! What happened while a pass was parsed.
+
+use serde::{Deserialize, Serialize};
+
+use super::{FileId, Key, Site, Spot};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Diagnostics {
+    pub reported: Vec<Diagnostic>,
+    /// What Clang would have reported, had the wrapper not stepped in. The message is a function's name.
+    pub waived: Vec<Diagnostic>,
+    pub refusals: Vec<Refusal>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Diagnostic {
+    /// Clang's own, such as `err_cuda_vla`.
+    pub name: String,
+    pub message: String,
+    pub place: Spot,
+    /// `file:line:column`
+    pub position: String,
+    /// The same, for the use that began the instantiation.
+    pub origin: String,
+    pub within: Option<Key>,
+    pub warning: bool,
+    /// Clang reports it only if it takes the function to be emitted.
+    pub deferred: bool,
+}
+
+/// A wrong-side candidate that overload resolution refused just before an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal {
+    pub caller: u32,
+    pub callee: u32,
+}
+
+/// A diagnostic that left the tree whole.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Objection {
+    pub name: String,
+    pub message: String,
+    pub site: Site,
+    pub within: Option<Key>,
+    pub deferred: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    /// `name` is the spelling.
+    Includes,
+    /// `__has_include(name)`
+    LooksFor,
+    /// Defines or undefines `name`, a word that the precompiled header knows.
+    Defines,
+    /// Declares a function `name` beside one of the precompiled header.
+    Overloads,
+    /// Tests or expands a macro that `file` set.
+    Reads,
+    /// Finds a macro undefined that `file` sets later.
+    Lacks,
+    /// Uses a template specialization that `file` chose the definition of.
+    ReliesOn,
+}
+
+/// Something that the file `within` did while it was preprocessed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Event {
+    pub kind: EventKind,
+    pub within: FileId,
+    pub file: FileId,
+    pub name: String,
+}

@@ -1,0 +1,188 @@
+//! What is known of a function, variable or type without its body.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Key, ShapeId, Spot, SymbolId};
+
+/// A function, a variable with static storage or, if neither, a vtable.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Symbol {
+    pub key: Key,
+    /// Qualified, without template arguments.
+    pub name: String,
+    pub place: Spot,
+    /// It belongs to a library whose namespace the models list.
+    pub vendor: bool,
+    /// It, or one of its template arguments, comes from elsewhere.
+    pub foreign: bool,
+    pub external: bool,
+    pub function: Option<Function>,
+    pub variable: Option<Variable>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Attribute {
+    #[default]
+    Absent,
+    /// Clang added it, as to a lambda or a constexpr function.
+    Implied,
+    Written,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Function {
+    pub host: Attribute,
+    pub device: Attribute,
+    pub kernel: Option<Box<Kernel>>,
+    pub kernel_spelling: Option<KernelSpelling>,
+    /// Equal for functions that differ only in their target.
+    pub signature: Key,
+    /// Implicit or defaulted.
+    pub generated: bool,
+    pub trivial: bool,
+    pub constexpr: bool,
+    pub consteval: bool,
+    pub builtin: bool,
+    pub instantiation: bool,
+    /// The closure that it is the call operator of.
+    pub closure: Option<Key>,
+    /// Where its specifiers begin, if it is declared just once.
+    pub sole_declaration: Option<Spot>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct KernelSpelling {
+    pub name: String,
+    pub place: Spot,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Kernel {
+    pub device_name: String,
+    pub parameters: Vec<KernelParameter>,
+    pub arguments: Vec<HiddenType>,
+    pub member: bool,
+    /// This unit has its definition, or that of its template.
+    pub defined: bool,
+    pub defined_as_friend: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct KernelParameter {
+    pub shape: ShapeId,
+    pub place: Spot,
+    pub rvalue_reference: bool,
+}
+
+/// A type that cannot be named from the top of the file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HiddenType {
+    pub key: Key,
+    pub name: String,
+    pub place: Spot,
+    pub local_to: Option<SymbolId>,
+    pub non_public: bool,
+    pub closure: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Space {
+    #[default]
+    Host,
+    Device,
+    Constant,
+    Shared,
+    Managed,
+    Texture,
+    /// A host constant that Clang has copied to the device.
+    Promoted,
+    /// A static local of a function that the device has.
+    Function,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Variable {
+    pub space: Space,
+    pub constant_value: bool,
+    pub scalar: bool,
+    pub thread_local: bool,
+    /// These three are given for what both sides know by name.
+    pub shape: Option<ShapeId>,
+    pub device_name: String,
+    pub defined: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Signature {
+    pub parameters: Vec<Passing>,
+    pub result: Passing,
+    pub this: Option<Passing>,
+    /// Member aliases of a method's class, each with the class that it stands for.
+    pub aliases: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum By {
+    #[default]
+    Value,
+    Pointer,
+    Reference,
+    /// A class by value, which travels as the address of a copy.
+    Object,
+}
+
+/// Apart from `by`, this describes what is pointed or referred to.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Passing {
+    pub by: By,
+    pub size: i64,
+    pub constant: bool,
+    pub number: bool,
+    pub pointer: bool,
+    pub void: bool,
+    pub class: String,
+    /// The class that is its first template argument.
+    pub first_argument: String,
+    pub empty: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shape {
+    pub key: Key,
+    pub name: String,
+    /// Zero for an incomplete type.
+    pub size: u64,
+    pub align: u64,
+    pub floating: bool,
+    pub place: Option<Spot>,
+    pub members: Vec<Member>,
+    pub element: Option<ShapeId>,
+    pub pointee: Option<ShapeId>,
+}
+
+impl Shape {
+    /// The shapes that it holds or points to.
+    pub fn parts(&self) -> impl Iterator<Item = ShapeId> {
+        self.members.iter().map(|member| member.shape).chain(self.element).chain(self.pointee)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Member {
+    pub name: String,
+    pub bit_offset: u64,
+    pub shape: ShapeId,
+    pub place: Spot,
+}

@@ -1,0 +1,111 @@
+#include "includes.h"
+
+using namespace clang;
+
+namespace hipcheck {
+
+void Includes::LexedFileChanged(FileID file, LexedFileChangeReason, SrcMgr::CharacteristicKind, FileID,
+                                SourceLocation) {
+  current = files.number(file);
+  if (!userMacro.empty()) setUserMacro(!files[current].system);
+}
+
+void Includes::setUserMacro(bool isDefined) {
+  IdentifierInfo* name = preprocessor.getIdentifierInfo(userMacro);
+  if (name->hasMacroDefinition() == isDefined) return;
+  if (!isDefined)
+    return preprocessor.appendMacroDirective(
+        name, new (preprocessor.getPreprocessorAllocator()) UndefMacroDirective(
+                  preprocessor.getSourceManager().getLocForStartOfFile(preprocessor.getPredefinesFileID())));
+  Token one;
+  one.startToken();
+  one.setKind(tok::numeric_constant);
+  preprocessor.CreateString("1", one);
+  MacroInfo* macro = preprocessor.AllocateMacroInfo(one.getLocation());
+  macro->setTokens(one, preprocessor.getPreprocessorAllocator());
+  macro->setDefinitionEndLoc(one.getLocation());
+  preprocessor.appendDefMacroDirective(name, macro);
+}
+
+void Includes::noteOverloads(const Decl* declaration) {
+  if (files.isSystem(declaration->getLocation())) return;
+  if (isa<NamespaceDecl, LinkageSpecDecl>(declaration))
+    for (const Decl* member : cast<DeclContext>(declaration)->noload_decls()) noteOverloads(member);
+  const FunctionDecl* function = declaration->getAsFunction();
+  const IdentifierInfo* name = function && function->isFirstDecl() ? function->getIdentifier() : nullptr;
+  if (!name || !name->isFromAST() || isa<CXXMethodDecl>(function)) return;
+  auto isPrecompiled = [](const NamedDecl* other) { return other->isFromASTFile(); };
+  if (llvm::any_of(function->getDeclContext()->getRedeclContext()->lookup(name), isPrecompiled))
+    events.push_back({"overloads", files.number(function->getLocation()), 0, name});
+}
+
+void Includes::InclusionDirective(SourceLocation, const Token&, StringRef spelling, bool, CharSourceRange,
+                                  OptionalFileEntryRef file, StringRef, StringRef, const Module*, bool,
+                                  SrcMgr::CharacteristicKind) {
+  if (file) events.push_back({"includes", current, files.number(*file), nullptr, spelling.str()});
+}
+
+void Includes::HasInclude(SourceLocation, StringRef spelling, bool, OptionalFileEntryRef, SrcMgr::CharacteristicKind) {
+  events.push_back({"looks_for", current, 0, nullptr, spelling.str()});
+}
+
+void Includes::MacroDefined(const Token& name, const MacroDirective* definition) {
+  const IdentifierInfo* macro = name.getIdentifierInfo();
+  if (!macro->isFromAST()) return;
+  // The command line's macros are defined again after a precompiled header has been read.
+  const MacroDirective* before = definition->getPrevious();
+  if (before && before->getMacroInfo() &&
+      before->getMacroInfo()->isIdenticalTo(*definition->getMacroInfo(), preprocessor, true) && !current)
+    return;
+  events.push_back({"defines", current, 0, macro});
+}
+
+void Includes::MacroUndefined(const Token& name, const MacroDefinition& definition, const MacroDirective*) {
+  if (definition && name.getIdentifierInfo()->isFromAST())
+    events.push_back({"defines", current, 0, name.getIdentifierInfo()});
+}
+
+void Includes::read(StringRef kind, unsigned definer) {
+  if (definer && definer != current && seen.insert({kind.data(), current, definer}).second)
+    events.push_back({kind, current, definer});
+}
+
+void Includes::MacroExpands(const Token&, const MacroDefinition& definition, SourceRange, const MacroArgs*) {
+  SourceLocation location = definition.getMacroInfo()->getDefinitionLoc();
+  if (location.isValid())
+    if (unsigned definer = files.number(location); !files[definer].system) read("reads", definer);
+}
+
+void Includes::test(const Token& name) {
+  const IdentifierInfo* macro = name.getIdentifierInfo();
+  const MacroDirective* latest =
+      macro->hadMacroDefinition() ? preprocessor.getLocalMacroDirectiveHistory(macro) : nullptr;
+  if (!latest) return events.push_back({"lacks", current, 0, macro});
+  unsigned definer = files.number(latest->getLocation());
+  if (!files[definer].system || !files[current].system) read("reads", definer);
+}
+
+void Includes::relyOn(SourceLocation declaration) {
+  if (unsigned file = files.number(declaration); !files[file].system) read("relies_on", file);
+}
+
+void Includes::write(Json& json) {
+  json.array([&] {
+    for (Event event : events) {
+      if (event.kind == "lacks") {
+        const MacroDirective* later = preprocessor.getLocalMacroDirectiveHistory(event.macro);
+        event.file = later ? files.number(later->getLocation()) : 0;
+        if (!event.file || event.file == event.within || (files[event.file].system && files[event.within].system))
+          continue;
+      }
+      json.object([&] {
+        json.attribute("kind", event.kind);
+        json.attribute("within", event.within);
+        json.attribute("file", event.file);
+        json.attribute("name", event.macro ? event.macro->getName() : StringRef(event.spelling));
+      });
+    }
+  });
+}
+
+} // namespace hipcheck

@@ -1,0 +1,224 @@
+// Runs one job: from the driver's arguments to a tree, and from a tree to a precompiled header.
+#include "diagnostics.h"
+#include "file_system.h"
+#include "includes.h"
+
+#include <clang/Basic/Stack.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Parse/Parser.h>
+#include <clang/Sema/EnterExpressionEvaluationContext.h>
+#include <clang/Serialization/ASTReader.h>
+#include <clang/Serialization/ASTWriter.h>
+
+using namespace clang;
+
+namespace hipcheck {
+namespace {
+
+class Saver : public PCHGenerator {
+public:
+  explicit Saver(CompilerInstance& compiler)
+      : PCHGenerator(compiler.getPreprocessor(), compiler.getModuleCache(), "", "", std::make_shared<PCHBuffer>(),
+                     compiler.getCodeGenOpts(), {}, /*AllowASTWithErrors=*/true, /*IncludeTimestamps=*/false) {}
+
+  using PCHGenerator::getPCH;
+  using PCHGenerator::getWriter;
+};
+
+class Parsed : public Tree {
+public:
+  Parsed(CompilerInstance& compiler, Files& files, const hc_job& job, Diagnostics& diagnostics, Includes& includes)
+      : Tree(compiler, files, job.vocabulary), diagnostics(diagnostics), includes(includes) {}
+
+  void instantiate(const Decl* declaration) override {
+    Sema& sema = compiler.getSema();
+    auto* function = dyn_cast<FunctionDecl>(const_cast<Decl*>(declaration));
+    auto* variable = dyn_cast<VarDecl>(const_cast<Decl*>(declaration));
+    if (function && function->isTemplateInstantiation() && !function->isDefined())
+      sema.InstantiateFunctionDefinition(pointOf(function), function, /*Recursive=*/false, false, /*AtEndOfTU=*/true);
+    else if (variable && isTemplateInstantiation(variable->getTemplateSpecializationKind()) &&
+             !variable->getDefinition())
+      sema.InstantiateVariableDefinition(pointOf(variable), variable, /*Recursive=*/false, false, /*AtEndOfTU=*/true);
+    sema.DefineUsedVTables();
+  }
+
+  void answerAboutParse(Json& json, hc_question question) override {
+    if (question == HC_DIAGNOSTICS) return diagnostics.write(*this, json);
+    for (const Decl* declaration : std::vector(specializations)) {
+      auto* record = dyn_cast<CXXRecordDecl>(declaration);
+      auto* variable = dyn_cast<VarDecl>(declaration);
+      const Decl* pattern = record ? static_cast<const Decl*>(record->getTemplateInstantiationPattern())
+                                   : variable->getTemplateInstantiationPattern();
+      includes.relyOn((pattern ? pattern : declaration)->getLocation());
+    }
+    includes.write(json);
+  }
+
+  // Those used in this pass, to tell which headers chose their definitions.
+  std::vector<const Decl*> specializations;
+  Saver* saver = nullptr;
+  bool isParsed = false;
+  Diagnostics& diagnostics;
+  Includes& includes;
+
+private:
+  template <class Specialization> static SourceLocation pointOf(const Specialization* specialization) {
+    SourceLocation point = specialization->getPointOfInstantiation();
+    return point.isValid() ? point : specialization->getLocation();
+  }
+};
+
+class Collector : public ASTConsumer, public ASTDeserializationListener {
+public:
+  Collector(Parsed& tree, const hc_job& job) : tree(tree), job(job) {}
+
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    llvm::append_range(tree.topLevel, group);
+    if (job.precompiled.size && !tree.isParsed)
+      for (const Decl* declaration : group) tree.includes.noteOverloads(declaration);
+    return true;
+  }
+  void HandleInterestingDecl(DeclGroupRef) override {}
+  void HandleCXXStaticMemberVarInstantiation(VarDecl* variable) override { tree.topLevel.push_back(variable); }
+  void HandleVTable(CXXRecordDecl* record) override { tree.usedVtables.push_back(record); }
+  void HandleTagDeclDefinition(TagDecl* tag) override { noteSpecialization(tag); }
+  void DeclRead(GlobalDeclID, const Decl* declaration) override { noteSpecialization(declaration); }
+  ASTDeserializationListener* GetASTDeserializationListener() override { return this; }
+
+  bool shouldSkipFunctionBody(Decl* declaration) override {
+    const FunctionDecl* function = declaration->getAsFunction();
+    return function && !function->isDefaulted() && !isa<CXXConstructorDecl, CXXDestructorDecl>(function) &&
+           !function->getParentFunctionOrMethod() &&
+           (function->hasAttr<CUDAGlobalAttr>() ||
+            (function->hasAttr<CUDADeviceAttr>() && !function->hasAttr<CUDAHostAttr>()));
+  }
+
+private:
+  void noteSpecialization(const Decl* declaration) {
+    Decl::Kind kind = declaration->getKind();
+    if (job.precompiled.size && (kind == Decl::ClassTemplateSpecialization || kind == Decl::VarTemplateSpecialization))
+      tree.specializations.push_back(declaration);
+  }
+
+  Parsed& tree;
+  const hc_job& job;
+};
+
+class Action : public ASTFrontendAction {
+public:
+  Action(const hc_job& job, Diagnostics& diagnostics) : job(job), diagnostics(diagnostics) {}
+
+  bool finished = false;
+
+private:
+  TranslationUnitKind getTranslationUnitKind() override { return job.prefix ? TU_Prefix : TU_Complete; }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
+    Preprocessor& preprocessor = compiler.getPreprocessor();
+    files.emplace(compiler.getSourceManager(), preprocessor.getHeaderSearchInfo());
+    auto includes = std::make_unique<Includes>(preprocessor, *files, view(job.user_macro));
+    tree.emplace(compiler, *files, job, diagnostics, *includes);
+    preprocessor.addPPCallbacks(std::move(includes));
+    auto collector = std::make_unique<Collector>(*tree, job);
+    if (!job.prefix) return collector;
+    auto saver = std::make_unique<Saver>(compiler);
+    tree->saver = saver.get();
+    std::vector<std::unique_ptr<ASTConsumer>> both;
+    both.push_back(std::move(collector));
+    both.push_back(std::move(saver));
+    return std::make_unique<MultiplexConsumer>(std::move(both));
+  }
+
+  // Stops short of the end of the file, where Sema would instantiate everything and judge the deferred errors.
+  void ExecuteAction() override {
+    CompilerInstance& compiler = getCompilerInstance();
+    compiler.createSema(getTranslationUnitKind(), nullptr);
+    Sema& sema = compiler.getSema();
+    diagnostics.sema = &sema;
+    Parser parser(compiler.getPreprocessor(), sema, job.skip_device_bodies);
+    compiler.getPreprocessor().EnterMainSourceFile();
+    parser.Initialize();
+    EnterExpressionEvaluationContext evaluated(sema, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
+    while (parser.getCurToken().isNot(tok::eof)) {
+      Parser::DeclGroupPtrTy group;
+      auto imports = Sema::ModuleImportState::NotACXX20Module;
+      parser.ParseTopLevelDecl(group, imports);
+      if (group) compiler.getASTConsumer().HandleTopLevelDecl(group.get());
+    }
+    tree->isParsed = true;
+    sema.DefineUsedVTables();
+    if (!job.lazy) sema.PerformPendingInstantiations();
+    for (auto [pending, point] : sema.PendingInstantiations)
+      if (isa<FunctionDecl>(pending)) tree->pending.push_back(pending);
+    finished = true;
+    job.finish(job.context, &*tree, {});
+  }
+
+  const hc_job& job;
+  Diagnostics& diagnostics;
+  std::optional<Files> files;
+  std::optional<Parsed> tree;
+};
+
+} // namespace
+} // namespace hipcheck
+
+using namespace hipcheck;
+
+void hc_parse(const hc_job* job) {
+  noteBottomOfStack();
+  Hooks hooks(*job);
+  Diagnostics diagnostics(hooks);
+  auto fail = [&] { job->finish(job->context, nullptr, text(diagnostics.firstError())); };
+
+  llvm::BumpPtrAllocator arena;
+  std::vector<const char*> arguments;
+  for (hc_text argument : view(job->arguments))
+    arguments.push_back(llvm::StringSaver(arena).save(view(argument)).data());
+  DiagnosticOptions driverOptions;
+  CreateInvocationOptions options;
+  options.VFS = fileSystemOf(*job);
+  options.Diags = CompilerInstance::createDiagnostics(*options.VFS, driverOptions, &diagnostics, false);
+  std::shared_ptr<CompilerInvocation> invocation = createInvocation(arguments, options);
+  if (!invocation || options.Diags->hasErrorOccurred()) return fail();
+
+  invocation->getDiagnosticOpts().ErrorLimit = 0;
+  invocation->getLangOpts().SpellChecking = false;
+  invocation->getLangOpts().CompilingPCH = job->prefix;
+  invocation->getFrontendOpts().DisableFree = true;
+  invocation->getPreprocessorOpts().ImplicitPCHInclude = view(job->precompiled).str();
+  // The caller has compared contents, where Clang would compare times.
+  invocation->getPreprocessorOpts().DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
+  invocation->getPreprocessorOpts().AllowPCHWithCompilerErrors = true;
+
+  CompilerInstance compiler(invocation);
+  compiler.setVirtualFileSystem(options.VFS);
+  compiler.createDiagnostics(&diagnostics, /*ShouldOwnClient=*/false);
+  compiler.setVerboseOutputStream(llvm::nulls());
+  Action action(*job, diagnostics);
+  compiler.ExecuteAction(action);
+  if (!action.finished) fail();
+}
+
+hc_text hc_save(hc_tree* tree, const uint32_t* symbols, uint64_t* saved, size_t count) {
+  Sema& sema = tree->compiler.getSema();
+  // Whoever reads the header would load all of these.
+  sema.PendingInstantiations.clear();
+  sema.DeclsToCheckForDeferredDiags.clear();
+  sema.UndefinedButUsed.clear();
+  Saver& saver = *static_cast<Parsed*>(tree)->saver;
+  saver.HandleTranslationUnit(tree->context);
+  for (size_t index = 0; index < count; ++index)
+    saved[index] = saver.getWriter().getDeclID(tree->symbols[symbols[index]]).getRawValue();
+  return {saver.getPCH().data(), saver.getPCH().size()};
+}
+
+void hc_restore(hc_tree* tree, const uint64_t* saved, size_t count) {
+  ASTReader& reader = *tree->compiler.getASTReader();
+  serialization::ModuleFile& header = reader.getModuleManager().getPrimaryModule();
+  for (uint64_t id : ArrayRef(saved, count))
+    tree->savedRoots.push_back(cast<NamedDecl>(reader.GetLocalDecl(header, LocalDeclID::get(reader, header, id))));
+}

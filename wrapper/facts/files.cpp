@@ -1,0 +1,77 @@
+#include "files.h"
+
+#include <llvm/Support/xxhash.h>
+
+using namespace clang;
+
+namespace hipcheck {
+
+Files::Files(const SourceManager& sources, const HeaderSearch& search) : sources(sources) {
+  for (const DirectoryLookup& folder : search.search_dir_range())
+    searchFolders.emplace_back(realPath(folder.getName()) + "/", folder.isSystemHeaderDirectory());
+  // The innermost folder decides.
+  llvm::stable_sort(searchFolders, [](auto& left, auto& right) { return left.first.size() > right.first.size(); });
+}
+
+std::string Files::realPath(StringRef path) const {
+  SmallString<256> real;
+  return sources.getFileManager().getVirtualFileSystem().getRealPath(path, real) ? path.str() : real.str().str();
+}
+
+unsigned Files::number(FileEntryRef entry) {
+  auto [known, isNew] = byEntry.try_emplace(&entry.getFileEntry(), files.size());
+  if (isNew) {
+    std::string path = realPath(entry.getName());
+    auto folder = llvm::find_if(searchFolders, [&](auto& folder) { return StringRef(path).starts_with(folder.first); });
+    bool isMain = sources.getFileEntryForID(sources.getMainFileID()) == &entry.getFileEntry();
+    files.push_back({path, !isMain && folder != searchFolders.end() && folder->second, llvm::xxh3_64bits(path)});
+  }
+  return known->second;
+}
+
+unsigned Files::number(FileID id) {
+  if (id.isInvalid()) return 0;
+  auto [known, isNew] = byId.try_emplace(id, 0);
+  if (isNew)
+    if (OptionalFileEntryRef entry = sources.getFileEntryRefForID(id)) known->second = number(*entry);
+  return known->second;
+}
+
+unsigned Files::number(SourceLocation location) { return number(sources.getFileID(sources.getFileLoc(location))); }
+
+void Files::place(Json& json, StringRef name, SourceLocation location) {
+  auto [id, offset] = sources.getDecomposedLoc(sources.getFileLoc(location));
+  json.attributeArray(name, [&, id = id, offset = offset] {
+    json.value(number(id));
+    json.value(offset);
+  });
+}
+
+uint64_t Files::hash(SourceLocation location) {
+  uint64_t hash = 0;
+  auto add = [&](SourceLocation spelling) {
+    auto [id, offset] = sources.getDecomposedLoc(spelling);
+    if (unsigned file = number(id)) hash = mix(mix(hash, files[file].hash), offset);
+  };
+  while (location.isMacroID()) {
+    // The macro that takes an argument may be defined anew for each side, so it is left out.
+    if (sources.isMacroArgExpansion(location)) {
+      location = sources.getImmediateSpellingLoc(location);
+    } else {
+      add(sources.getSpellingLoc(location));
+      location = sources.getImmediateExpansionRange(location).getBegin();
+    }
+  }
+  add(location);
+  return hash;
+}
+
+void Files::writeNew(Json& json) {
+  objects(json, "files", ArrayRef(files).drop_front(written), [&](const File& file) {
+    json.attribute("path", StringRef(file.path));
+    flag(json, "system", file.system);
+  });
+  written = files.size();
+}
+
+} // namespace hipcheck

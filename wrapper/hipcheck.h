@@ -1,0 +1,122 @@
+// The whole boundary between Rust and Clang. Facts cross it as JSON, in the shapes of `src/facts`.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+  const char* data;
+  size_t size;
+} hc_text;
+
+typedef struct {
+  const hc_text* data;
+  size_t size;
+} hc_texts;
+
+// One pass over one unit, parsed.
+typedef struct hc_tree hc_tree;
+
+// The names that the facts are to be given in terms of.
+typedef struct {
+  // Symbols say whether they, and their template arguments, come from these namespaces.
+  hc_texts namespaces;
+  // Signatures of methods say what these member aliases of their class stand for.
+  hc_texts aliases;
+} hc_vocabulary;
+
+typedef enum {
+  HC_ROOTS,
+  HC_BODY,      // of a symbol
+  HC_SIGNATURE, // of a symbol
+  HC_FLOW,      // of a symbol
+  HC_SHAPE,     // of a type
+  HC_EMISSION,
+  HC_IR,
+  // A plugin cannot ask the rest.
+  HC_DIAGNOSTICS,
+  HC_INCLUDES,
+} hc_question;
+
+// The answer lives until the next question.
+hc_text hc_ask(hc_tree* tree, hc_question question, uint32_t id);
+
+// A caller and a callee that overload resolution kept apart. It means the same in every run of one job.
+typedef struct {
+  uint32_t caller;
+  uint32_t callee;
+} hc_refusal;
+
+typedef enum { HC_MISSING, HC_FILE, HC_FOLDER, HC_CONTENTS, HC_LISTING } hc_observation;
+
+typedef struct {
+  // For Clang's driver.
+  hc_texts arguments;
+  // Paths and contents, alternating. They hide real files.
+  hc_texts virtual_files;
+  hc_vocabulary vocabulary;
+  // A precompiled header to start from, or empty.
+  hc_text precompiled;
+  // Defined as 1 outside system headers, and undefined inside them. May be empty.
+  hc_text user_macro;
+  const hc_refusal* relaxed;
+  size_t relaxed_count;
+  // The tree is to become a precompiled header.
+  bool prefix;
+  // Instantiate a function only when its body is asked for.
+  bool lazy;
+  bool skip_device_bodies;
+  // Redeclarations pool their targets, where Clang would overload on them.
+  bool merge_targets;
+  void* context;
+  // Called for every question put to the file system. `data` goes with contents.
+  void (*observe)(void* context, hc_observation observation, hc_text path, hc_text data);
+  // Called once, with the tree or else with the reason that there is none.
+  void (*finish)(void* context, hc_tree* tree, hc_text error);
+} hc_job;
+
+void hc_parse(const hc_job* job);
+
+// The bytes of the precompiled header. Fills `saved` with a number for each of the `count` symbols.
+hc_text hc_save(hc_tree* tree, const uint32_t* symbols, uint64_t* saved, size_t count);
+
+// Makes roots of what `hc_save` numbered.
+void hc_restore(hc_tree* tree, const uint64_t* saved, size_t count);
+
+typedef enum { HC_ERROR, HC_WARNING, HC_REMARK, HC_NOTE } hc_level;
+
+typedef struct {
+  hc_level level;
+  hc_text message;
+  // An empty path is no place.
+  hc_text path;
+  uint32_t offset;
+  // A fix-it that replaces `removed` bytes at the place, unless both are empty.
+  uint32_t removed;
+  hc_text inserted;
+} hc_diagnostic;
+
+// What the plugin knows of the compile that loaded it.
+typedef struct {
+  hc_text source;
+  hc_text cuid;
+  // Empty in the host pass.
+  hc_text architecture;
+  bool hip;
+  bool relocatable;
+  bool unified_memory;
+  hc_texts plugin_arguments;
+  void* compiler;
+  // Implemented by the plugin, since the command line links without it.
+  hc_tree* (*open)(void* compiler, hc_vocabulary vocabulary);
+  void (*diagnose)(void* compiler, const hc_diagnostic* diagnostic);
+} hc_compile;
+
+#ifdef __cplusplus
+}
+#endif
