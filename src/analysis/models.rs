@@ -1,9 +1,266 @@
+//! What runtime calls and library classes do with memory. `models.toml` is the table; users add rows of their own.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// What a function does with memory.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+use crate::facts::{By, Side, Signature};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Memory {
+    /// Only the host can follow a pointer to it.
+    Host,
+    /// Only the device can.
+    Device,
+    /// Page-locked host memory, which both can.
+    Pinned,
+    /// Memory that migrates, which both can.
+    Managed,
+    /// Nothing is reported about it.
+    Unknown,
+}
+
+/// What a function does with memory. Arguments count from 0, without `this`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Model {
+    /// Qualified names without template arguments, such as `gpu::Pool::allocate`. A final `*` matches anything.
     pub names: Vec<String>,
+    /// For methods: a member alias of the class, and the classes that it must stand for.
+    pub when: Option<When>,
+    /// It allocates this memory, and returns the pointer unless `into` is given.
+    pub allocates: Option<Memory>,
+    /// The argument through which the new pointer is stored.
+    pub into: Option<usize>,
+    /// It frees its first argument, which must be this memory.
+    pub frees: Option<Memory>,
+    /// The argument that it makes accessible to the device, or asks the runtime about.
+    pub registers: Option<usize>,
+    /// It copies between two buffers.
+    pub copies: Option<Copies>,
+    /// It is a method that returns a pointer, reference or iterator to elements in this memory.
+    pub storage: Option<Memory>,
+    /// It is a method that adds its last argument to the elements.
+    pub inserts: bool,
+    /// It returns the pointer that its object or first argument is or wraps.
+    pub forwards: bool,
+    /// It follows every raw pointer that it is given.
+    pub follows: Option<Follower>,
+    /// The arguments that must be memory of the device.
+    pub device_arguments: Vec<usize>,
+    /// It launches a kernel.
+    pub launches: Option<Launches>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct When {
+    pub alias: String,
+    pub is: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Follower {
+    /// On whichever side calls it.
+    Caller,
+    /// On the device.
+    Device,
+    /// On the side that its execution policy or its iterators select, as Thrust does.
+    Policy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Direction {
+    HostToHost,
+    HostToDevice,
+    DeviceToHost,
+    DeviceToDevice,
+}
+
+impl Direction {
+    /// In the order of their values in `hipMemcpyKind` and `cudaMemcpyKind`.
+    pub const ALL: [Self; 4] = [Self::HostToHost, Self::HostToDevice, Self::DeviceToHost, Self::DeviceToDevice];
+
+    /// The source's side and the destination's.
+    pub fn sides(self) -> (Side, Side) {
+        match self {
+            Self::HostToHost => (Side::Host, Side::Host),
+            Self::HostToDevice => (Side::Host, Side::Device),
+            Self::DeviceToHost => (Side::Device, Side::Host),
+            Self::DeviceToDevice => (Side::Device, Side::Device),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Copies {
+    pub to: usize,
+    pub from: usize,
+    /// The argument that gives the size.
+    pub bytes: Option<usize>,
+    /// The argument that gives the direction, as a `hipMemcpyKind` or `cudaMemcpyKind`.
+    pub kind: Option<usize>,
+    /// The direction, if it is fixed.
+    pub direction: Option<Direction>,
+    /// The one of `to` and `from` that names a device variable.
+    pub symbol: Option<usize>,
+    /// The argument that gives an offset into that variable.
+    pub offset: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Launches {
+    pub kernel: usize,
+    /// The argument that is an array of the addresses of the kernel's arguments.
+    pub array: Option<usize>,
+    /// Or the first of the kernel's arguments, which follow in order.
+    pub rest: Option<usize>,
+}
+
+impl Model {
+    /// The function's own code has nothing to add. An algorithm may also call a functor.
+    pub fn is_complete(&self) -> bool {
+        self.follows.is_none() || self.copies.is_some()
+    }
+}
+
+/// Looks names up among exact ones and prefixes.
+#[derive(Default)]
+struct Names {
+    exact: FxHashMap<String, Vec<usize>>,
+    prefixes: Vec<(String, usize)>,
+}
+
+impl Names {
+    fn add(&mut self, pattern: &str, row: usize) {
+        match pattern.strip_suffix('*') {
+            Some(prefix) => self.prefixes.push((prefix.to_owned(), row)),
+            None => self.exact.entry(pattern.to_owned()).or_default().push(row),
+        }
+    }
+
+    fn rows(&self, name: &str) -> impl Iterator<Item = usize> {
+        let prefixed = self.prefixes.iter().filter(move |(prefix, _)| name.starts_with(prefix)).map(|(_, row)| *row);
+        self.exact.get(name).into_iter().flatten().copied().chain(prefixed)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Table {
+    standard_namespaces: Vec<String>,
+    parallel_namespaces: Vec<String>,
+    transparent: Vec<String>,
+    device_policies: Vec<String>,
+    host_policies: Vec<String>,
+    function: Vec<Model>,
+}
+
+static TABLE: LazyLock<Table> =
+    LazyLock::new(|| toml::from_str(include_str!("models.toml")).expect("a test parses the built-in table"));
+
+pub struct Models {
+    rows: Vec<Model>,
+    names: Names,
+    transparent: Names,
+}
+
+impl Models {
+    pub fn new(users: &[Model]) -> Self {
+        let rows: Vec<Model> = users.iter().chain(&TABLE.function).cloned().collect();
+        let (mut names, mut transparent) = (Names::default(), Names::default());
+        for (row, model) in rows.iter().enumerate() {
+            model.names.iter().for_each(|name| names.add(name, row));
+        }
+        TABLE.transparent.iter().for_each(|name| transparent.add(name, 0));
+        Self { rows, names, transparent }
+    }
+
+    /// The first row that fits, the user's before the built-in ones. A program that defines its own `read` or
+    /// `operator new` does not mean the built-in one.
+    pub fn find(&self, name: &str, signature: &Signature, defined_by_user: bool) -> Option<&Model> {
+        let holds = |when: &When| {
+            signature.aliases.iter().any(|(alias, class)| *alias == when.alias && when.is.contains(class))
+        };
+        let row = self.names.rows(name).filter(|row| self.rows[*row].when.as_ref().is_none_or(holds)).min()?;
+        let is_built_in = row >= self.rows.len() - TABLE.function.len();
+        (!(is_built_in && defined_by_user && !name.contains("::"))).then(|| &self.rows[row])
+    }
+
+    /// Every row with this name, whatever its condition.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &Model> {
+        self.names.rows(name).map(|row| &self.rows[row])
+    }
+
+    pub fn copies_between_sides(&self, name: &str) -> bool {
+        self.named(name)
+            .filter_map(|model| model.copies.as_ref())
+            .any(|copies| copies.kind.is_some() || copies.direction.is_some())
+    }
+
+    /// Its integer arguments say how much of the device's memory there is, or is used.
+    pub fn sizes_device_memory(&self, name: &str) -> bool {
+        let is_for_device = |model: &Model| {
+            matches!(model.allocates, Some(Memory::Device | Memory::Managed)) || model.launches.is_some()
+        };
+        self.copies_between_sides(name) || self.named(name).any(is_for_device)
+    }
+
+    /// A small piece of a vendor's library that is analysed as it is written.
+    pub fn is_transparent(&self, name: &str) -> bool {
+        self.transparent.rows(name).next().is_some()
+    }
+
+    /// The name belongs to a library that launches kernels.
+    pub fn is_parallel(name: &str) -> bool {
+        TABLE.parallel_namespaces.iter().any(|space| name.split("::").next() == Some(space))
+    }
+
+    /// The side on which a Thrust algorithm that the host calls follows its raw pointers, if that is certain.
+    pub fn side_by_policy(signature: &Signature) -> Option<Side> {
+        if let Some(policy) =
+            signature.parameters.iter().find(|parameter| parameter.class.ends_with("execution_policy_base"))
+        {
+            let is_among =
+                |prefixes: &[String]| prefixes.iter().any(|prefix| policy.first_argument.starts_with(prefix));
+            return is_among(&TABLE.device_policies)
+                .then_some(Side::Device)
+                .or(is_among(&TABLE.host_policies).then_some(Side::Host));
+        }
+        // Any iterator but a raw pointer may bring a system of its own.
+        let is_functor =
+            |class: &str| !["iter", "ptr", "pointer"].iter().any(|word| class.to_lowercase().contains(word));
+        signature
+            .parameters
+            .iter()
+            .all(|parameter| parameter.by == By::Pointer || is_functor(&parameter.class))
+            .then_some(Side::Host)
+    }
+
+    pub fn namespaces() -> impl Iterator<Item = &'static str> {
+        TABLE.standard_namespaces.iter().chain(&TABLE.parallel_namespaces).map(String::as_str)
+    }
+
+    pub fn aliases(&self) -> Vec<&str> {
+        let mut aliases: Vec<&str> =
+            self.rows.iter().filter_map(|model| Some(model.when.as_ref()?.alias.as_str())).collect();
+        aliases.sort_unstable();
+        aliases.dedup();
+        aliases
+    }
+
+    /// The plain names of the functions that return memory of the device.
+    pub fn device_allocators(&self) -> impl Iterator<Item = &str> {
+        let rows = self.rows.iter().filter(|model| model.allocates == Some(Memory::Device));
+        rows.flat_map(|model| &model.names)
+            .filter(|name| !name.ends_with('*'))
+            .filter_map(|name| name.rsplit("::").next())
+    }
 }

@@ -1,0 +1,43 @@
+//! Sorts Clang's errors into those about targets, which leave the tree whole, and those that end the check.
+
+use crate::facts::Diagnostic;
+
+/// Prefixes of Clang's names.
+const ABOUT_TARGETS: &[&str] = &[
+    "err_asm_invalid_",
+    "err_asm_unknown_register_name",
+    "err_capture_bad_target",
+    "err_cuda_device_exceptions",
+    "err_cuda_extern_shared",
+    "err_cuda_grid_constant",
+    "err_cuda_host_shared",
+    "err_cuda_nonstatic_constdev",
+    "err_cuda_unattributed_constexpr_cannot_overload_device",
+    "err_cuda_vla",
+    "err_dynamic_var_init",
+    "err_hidden_device_kernel",
+    "err_ref_bad_target",
+    "err_shared_var_init",
+    "err_target_unsupported_type",
+    "err_thread_unsupported",
+    "err_va_arg_in_device",
+    "err_variadic_device_fn",
+];
+
+/// The warnings that Clang treats as errors and nvcc does not.
+pub const NARROWING_FLAGS: [&str; 2] = ["-Wc++11-narrowing", "-Wno-error=c++11-narrowing"];
+
+/// Clang would refuse the code, but hipcheck can go on.
+pub fn is_objection(diagnostic: &Diagnostic) -> bool {
+    if diagnostic.warning {
+        return diagnostic.name.contains("narrowing");
+    }
+    diagnostic.deferred || ABOUT_TARGETS.iter().any(|prefix| diagnostic.name.starts_with(prefix))
+}
+
+/// `misspelt_kernels` says that some function has a kernel attribute other than `__global__`: launching it is then
+/// part of that mistake.
+pub fn is_fatal(diagnostic: &Diagnostic, misspelt_kernels: bool) -> bool {
+    let is_explained = misspelt_kernels && diagnostic.name == "err_kern_call_not_global_function";
+    !diagnostic.warning && !is_objection(diagnostic) && !is_explained
+}

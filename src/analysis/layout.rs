@@ -1,0 +1,139 @@
+//! Compares how the two passes lay a type out.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::pass::Pass;
+use crate::facts::{Key, Member, Shape, ShapeId, Side, Site};
+
+#[derive(Clone)]
+pub enum Difference {
+    OnlyOn(Side),
+    /// The host's, then the device's.
+    Offset(u64, u64),
+    Type(String, String),
+}
+
+#[derive(Clone)]
+pub struct Mismatch {
+    /// The innermost class that differs, or else the type itself.
+    pub name: String,
+    pub member: Option<String>,
+    pub difference: Difference,
+    /// That member's declaration, then those of the members that hold it.
+    pub sites: Vec<Site>,
+    /// The host's types on the way.
+    pub causes: Vec<Key>,
+}
+
+pub struct Comparison<'a> {
+    host: &'a Pass<'a>,
+    device: &'a Pass<'a>,
+    looked_into: [FxHashSet<Key>; 2],
+    known: FxHashMap<(ShapeId, ShapeId), Option<Mismatch>>,
+}
+
+/// The classes whose layout emitted code depends on.
+fn looked_into(pass: &Pass) -> FxHashSet<Key> {
+    let bodies = pass.facts.definitions().filter(|(symbol, _)| pass.used.contains(*symbol));
+    let sized = |used: &crate::facts::ConstantUse| pass.facts.constants[used.constant].key;
+    bodies.flat_map(|(_, body)| body.layouts.iter().copied().chain(body.constants.iter().map(sized))).collect()
+}
+
+fn describe(shape: &Shape) -> String {
+    format!("`{}` (size {}, alignment {})", shape.name, shape.size, shape.align)
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(host: &'a Pass<'a>, device: &'a Pass<'a>) -> Self {
+        Self { host, device, looked_into: [looked_into(host), looked_into(device)], known: FxHashMap::default() }
+    }
+
+    /// An `indirect` object is not copied whole, so its layout matters only if both sides look inside.
+    pub fn of(&mut self, shapes: (ShapeId, ShapeId), indirect: bool) -> Option<Mismatch> {
+        let (own, theirs) = (self.host.facts.shapes.get(&shapes.0)?, self.device.facts.shapes.get(&shapes.1)?);
+        let is_shared = || self.looked_into[0].contains(&own.key) && self.looked_into[1].contains(&theirs.key);
+        let is_unrelated = own.place.is_some() && !is_shared() || own.place.is_none() && own.key != theirs.key;
+        if own.size == 0 || theirs.size == 0 || (indirect && is_unrelated) {
+            return None;
+        }
+        if let Some(known) = self.known.get(&shapes) {
+            return known.clone();
+        }
+        // A class may point to itself.
+        self.known.insert(shapes, None);
+        let mut mismatch = self.compare(own, theirs);
+        mismatch.iter_mut().for_each(|mismatch| mismatch.causes.push(own.key));
+        self.known.insert(shapes, mismatch.clone());
+        mismatch
+    }
+
+    fn compare(&mut self, own: &Shape, theirs: &Shape) -> Option<Mismatch> {
+        if let Some(pointees) = own.pointee.zip(theirs.pointee) {
+            return self.of(pointees, true);
+        }
+        let differs = (own.size, own.align) != (theirs.size, theirs.align);
+        let inner = match own.element.zip(theirs.element) {
+            Some(elements) => self.of(elements, false),
+            None if own.key == theirs.key || differs => self.compare_members(own, theirs, differs),
+            None => None,
+        };
+        let is_number = |shape: &Shape| shape.place.is_none() && shape.element.is_none();
+        let changes_meaning = is_number(own) && is_number(theirs) && own.floating != theirs.floating;
+        inner.or_else(|| {
+            (differs || changes_meaning).then(|| Mismatch {
+                name: own.name.clone(),
+                member: None,
+                difference: Difference::Type(describe(own), describe(theirs)),
+                sites: Vec::new(),
+                causes: Vec::new(),
+            })
+        })
+    }
+
+    fn compare_members(&mut self, own: &Shape, theirs: &Shape, differs: bool) -> Option<Mismatch> {
+        let twin = |member: &Member, others: &'_ [Member]| others.iter().position(|other| other.name == member.name);
+        let is_named = |member: &&Member| !member.name.is_empty();
+        let moved = own.members.iter().filter(is_named).find(|member| {
+            twin(member, &theirs.members).is_some_and(|index| theirs.members[index].bit_offset != member.bit_offset)
+        });
+        // A library may spell the same bytes differently on each side.
+        let is_users = own.place.is_some_and(|place| self.host.facts.is_users(place));
+        let is_closure = self.host.closure(own.key).is_some();
+        let lone_matters = differs || is_closure || (is_users && moved.is_some());
+        let at = |pass: &Pass, member: &Member, difference| Mismatch {
+            name: own.name.clone(),
+            member: Some(member.name.clone()),
+            difference,
+            sites: vec![pass.site(member.place)],
+            causes: Vec::new(),
+        };
+        for index in 0..own.members.len().max(theirs.members.len()) {
+            if let Some(extra) =
+                theirs.members.get(index).filter(|member| lone_matters && twin(member, &own.members).is_none())
+            {
+                return Some(at(self.device, extra, Difference::OnlyOn(Side::Device)));
+            }
+            let Some(member) = own.members.get(index) else { continue };
+            let position = if member.name.is_empty() { Some(index) } else { twin(member, &theirs.members) };
+            let Some(other) = position.and_then(|position| theirs.members.get(position)) else {
+                if lone_matters {
+                    return Some(at(self.host, member, Difference::OnlyOn(Side::Host)));
+                }
+                continue;
+            };
+            match self.of((member.shape, other.shape), false) {
+                Some(mut inner) if inner.member.is_some() => {
+                    inner.sites.push(self.host.site(member.place));
+                    return Some(inner);
+                }
+                Some(inner) if is_users || differs => {
+                    return Some(Mismatch { causes: inner.causes, ..at(self.host, member, inner.difference) });
+                }
+                _ => {}
+            }
+        }
+        let member = moved.filter(|_| is_users || differs)?;
+        let other = &theirs.members[twin(member, &theirs.members)?];
+        Some(at(self.host, member, Difference::Offset(member.bit_offset / 8, other.bit_offset / 8)))
+    }
+}

@@ -1,0 +1,187 @@
+//! What one object holds, by byte offset.
+
+use serde::{Deserialize, Serialize};
+
+use super::object::Object;
+use super::story::Story;
+use super::value::{Value, common_stride};
+
+pub const WORD: i64 = 8;
+/// The ends of a range whose length is not known.
+pub const START: i64 = i64::MIN / 4;
+pub const END: i64 = i64::MAX / 4;
+/// The longest range that is taken apart word by word.
+pub const LONGEST_BY_WORD: i64 = 32 * WORD;
+const MOST_SEGMENTS: usize = 256;
+const MOST_SPREADS: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Range(pub i64, pub i64);
+
+impl Range {
+    pub const ALL: Self = Self(START, END);
+
+    pub fn at(start: i64, size: Option<i64>) -> Self {
+        Self(start, size.map_or(END, |size| start.saturating_add(size).min(END)))
+    }
+
+    pub fn contains(self, offset: i64) -> bool {
+        self.0 <= offset && offset < self.1
+    }
+
+    pub fn size(self) -> Option<i64> {
+        (self.0 > START && self.1 < END).then(|| self.1 - self.0)
+    }
+
+    pub fn shifted(self, by: i64) -> Self {
+        let shift = |end: i64| if end <= START || end >= END { end } else { end.saturating_add(by).clamp(START, END) };
+        Self(shift(self.0), shift(self.1))
+    }
+
+    pub fn hull(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        match (first, second) {
+            (Some(first), Some(second)) => Some(Self(first.0.min(second.0), first.1.max(second.1))),
+            _ => first.or(second),
+        }
+    }
+
+    pub fn words(self) -> impl Iterator<Item = Self> {
+        (self.0..self.1).step_by(WORD as usize).map(move |start| Self(start, (start + WORD).min(self.1)))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fill {
+    /// One value, at the start of the range.
+    Scalar(Value),
+    Unset,
+    Unknown,
+    Zero,
+    /// What `source` held when the function was entered, `shift` bytes further on.
+    Initial {
+        source: Object,
+        shift: i64,
+        story: Story,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Segment {
+    pub range: Range,
+    pub fill: Fill,
+}
+
+impl Segment {
+    fn part(&self, within: Range) -> Self {
+        let range = Range(self.range.0.max(within.0), self.range.1.min(within.1));
+        let is_torn = matches!(self.fill, Fill::Scalar(_)) && range.0 != self.range.0;
+        Self { range, fill: if is_torn { Fill::Unknown } else { self.fill.clone() } }
+    }
+}
+
+/// A value stored at an unknown index. It never replaces what was there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spread {
+    pub offset: i64,
+    pub stride: u32,
+    /// None for an integer too small to be a pointer.
+    pub value: Option<Value>,
+}
+
+pub fn in_phase(first: (i64, u32), second: (i64, u32)) -> bool {
+    first
+        .0
+        .abs_diff(second.0)
+        .checked_rem(common_stride(first.1, second.1).into())
+        .unwrap_or(first.0.abs_diff(second.0))
+        == 0
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Contents {
+    /// In order, without overlap. The gaps are as the function found them.
+    pub segments: Vec<Segment>,
+    pub spreads: Vec<Spread>,
+    /// Code that the analysis cannot see may have written through the pointers that first lay here.
+    pub leaked: Option<Range>,
+    /// Such code may have kept the address of this part.
+    pub escaped: Option<Range>,
+    /// The containers in it whose elements have been written, by offset.
+    pub owned: Vec<(i64, Object)>,
+    /// The device may have been given access to it.
+    pub registered: bool,
+}
+
+impl Contents {
+    fn overlapping(&self, range: Range) -> std::ops::Range<usize> {
+        let first = self.segments.partition_point(|segment| segment.range.1 <= range.0);
+        first..first + self.segments[first..].partition_point(|segment| segment.range.0 < range.1)
+    }
+
+    pub fn write(&mut self, range: Range, fill: Fill) {
+        if range.0 >= range.1 {
+            return;
+        }
+        let indexes = self.overlapping(range);
+        let old = &self.segments[indexes.clone()];
+        let before = old.first().filter(|first| first.range.0 < range.0).map(|first| match first.fill {
+            Fill::Scalar(_) => Segment { range: Range(first.range.0, range.0), fill: Fill::Unknown },
+            _ => first.part(Range(START, range.0)),
+        });
+        let after = old.last().filter(|last| last.range.1 > range.1).map(|last| last.part(Range(range.1, END)));
+        self.segments.splice(indexes, before.into_iter().chain([Segment { range, fill }]).chain(after));
+        if self.segments.len() > MOST_SEGMENTS {
+            self.forget();
+        }
+    }
+
+    pub fn spread(&mut self, new: Spread) {
+        let is_twin = |old: &&mut Spread| {
+            (old.offset, old.stride, old.value.is_some()) == (new.offset, new.stride, new.value.is_some())
+        };
+        match self.spreads.iter_mut().find(is_twin) {
+            Some(old) => old.value = old.value.take().zip(new.value).map(|(old, new)| old.either(new)),
+            None => self.spreads.push(new),
+        }
+        if self.spreads.len() > MOST_SPREADS {
+            self.forget();
+        }
+    }
+
+    pub fn forget(&mut self) {
+        self.segments = vec![Segment { range: Range::ALL, fill: Fill::Unknown }];
+        self.spreads.clear();
+    }
+
+    /// Segments that cover the range exactly.
+    pub fn cover(&self, range: Range, background: &Fill) -> Vec<Segment> {
+        let mut pieces = Vec::new();
+        let mut reached = range.0;
+        let gap = |from, to| (from < to).then(|| Segment { range: Range(from, to), fill: background.clone() });
+        for segment in &self.segments[self.overlapping(range)] {
+            pieces.extend(gap(reached, segment.range.0));
+            pieces.push(segment.part(range));
+            reached = segment.range.1;
+        }
+        pieces.extend(gap(reached, range.1));
+        pieces
+    }
+
+    /// The fill that decides what a read at this offset gives.
+    pub fn fill_at(&self, offset: i64) -> Option<&Fill> {
+        let segment = self.segments[self.overlapping(Range::at(offset, Some(1)))].first()?;
+        Some(if matches!(segment.fill, Fill::Scalar(_)) && segment.range.0 != offset {
+            &Fill::Unknown
+        } else {
+            &segment.fill
+        })
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        let scalars = self.segments.iter().filter_map(|segment| match &segment.fill {
+            Fill::Scalar(value) => Some(value),
+            _ => None,
+        });
+        scalars.chain(self.spreads.iter().filter_map(|spread| spread.value.as_ref()))
+    }
+}

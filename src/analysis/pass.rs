@@ -1,0 +1,145 @@
+//! The facts of one pass, with the indexes that the rules share.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::emission::Reach;
+use crate::facts::{Closure, Facts, File, Key, Reference, ReferenceKind, Side, Site, Spot, Symbol, SymbolId};
+
+/// Who refers to each symbol, and by which of their references.
+pub struct Users(Vec<Vec<(SymbolId, usize)>>);
+
+impl Users {
+    pub fn new(facts: &Facts) -> Self {
+        let mut users = vec![Vec::new(); facts.symbols.len()];
+        for (user, body) in facts.definitions() {
+            for (index, reference) in body.references.iter().enumerate() {
+                users[reference.to].push((user, index));
+            }
+        }
+        Self(users)
+    }
+
+    pub fn of<'a>(&'a self, facts: &'a Facts, symbol: SymbolId) -> impl Iterator<Item = (SymbolId, &'a Reference)> {
+        self.0[symbol].iter().map(|(user, index)| (*user, &facts.references(*user)[*index]))
+    }
+
+    /// The goals, and whatever leads to one without passing a symbol that `stops`.
+    pub fn leading_to(
+        &self,
+        goals: impl Iterator<Item = SymbolId>,
+        stops: impl Fn(SymbolId) -> bool,
+    ) -> FxHashSet<SymbolId> {
+        let mut found: FxHashSet<SymbolId> = goals.collect();
+        let mut stack: Vec<SymbolId> = found.iter().copied().collect();
+        while let Some(symbol) = stack.pop() {
+            if !stops(symbol) {
+                stack.extend(self.0[symbol].iter().map(|(user, _)| *user).filter(|user| found.insert(*user)));
+            }
+        }
+        found
+    }
+
+    pub fn leading_to_kernels(&self, facts: &Facts) -> FxHashSet<SymbolId> {
+        self.leading_to((0..facts.symbols.len()).filter(|symbol| facts.symbols[*symbol].kernel().is_some()), |_| false)
+    }
+}
+
+pub struct Pass<'a> {
+    pub facts: &'a Facts,
+    pub emitted: Reach,
+    pub used: Reach,
+    by_key: FxHashMap<Key, SymbolId>,
+    closures: FxHashMap<Key, (SymbolId, &'a Closure)>,
+    file_ranks: Vec<usize>,
+    users: OnceCell<Users>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(facts: &'a Facts, relocatable: bool) -> Self {
+        let closures = facts
+            .definitions()
+            .flat_map(|(owner, body)| body.closures.iter().map(move |closure| (closure.key, (owner, closure))));
+        let mut files: Vec<_> = facts.files.iter().collect();
+        files.sort_by_key(|file| file.path.as_os_str());
+        let rank = |file: &Arc<File>| files.partition_point(|other| other.path.as_os_str() < file.path.as_os_str());
+        Self {
+            file_ranks: facts.files.iter().map(rank).collect(),
+            facts,
+            emitted: Reach::emitted(facts),
+            used: Reach::used(facts, relocatable),
+            by_key: facts.symbols.iter().enumerate().map(|(id, symbol)| (symbol.key, id)).collect(),
+            closures: closures.collect(),
+            users: OnceCell::new(),
+        }
+    }
+
+    pub fn side(&self) -> Side {
+        self.facts.side
+    }
+
+    pub fn symbol(&self, id: SymbolId) -> &'a Symbol {
+        &self.facts.symbols[id]
+    }
+
+    pub fn site(&self, spot: Spot) -> Site {
+        self.facts.site(spot)
+    }
+
+    pub fn find(&self, key: Key) -> Option<SymbolId> {
+        self.by_key.get(&key).copied()
+    }
+
+    /// With the symbol whose body holds it.
+    pub fn closure(&self, key: Key) -> Option<(SymbolId, &'a Closure)> {
+        self.closures.get(&key).copied()
+    }
+
+    /// The wanted definitions, in an order that does not depend on what was precompiled.
+    pub fn in_order(&self, wanted: impl Fn(SymbolId) -> bool) -> Vec<SymbolId> {
+        let mut symbols: Vec<SymbolId> = self.facts.definitions().map(|(id, _)| id).filter(|id| wanted(*id)).collect();
+        symbols.sort_by_key(|id| {
+            let Symbol { place, key, .. } = self.symbol(*id);
+            (self.file_ranks[place.0], place.1, *key)
+        });
+        symbols
+    }
+
+    /// The first place where the user's emitted code uses a symbol, directly or through a library.
+    pub fn live_entrance_to(&self, symbol: SymbolId) -> Option<Site> {
+        let entrances = self.entrances_to(symbol);
+        let live = entrances.iter().find(|(user, reference)| !reference.dead && self.emitted.contains(*user));
+        live.map(|(_, reference)| self.site(reference.place))
+    }
+
+    pub fn users(&self) -> &Users {
+        self.users.get_or_init(|| Users::new(self.facts))
+    }
+
+    /// The references in the user's own code that lead to a symbol through library code alone, each with the
+    /// function that holds it.
+    pub fn entrances_to(&self, symbol: SymbolId) -> Vec<(SymbolId, &Reference)> {
+        let mut entrances = Vec::new();
+        let mut seen = FxHashSet::from_iter([symbol]);
+        let mut stack = vec![symbol];
+        while let Some(current) = stack.pop() {
+            // Host code gets to emitted device code only by way of a kernel.
+            let stays_emitted = self.emitted.contains(current) && self.symbol(current).kernel().is_none();
+            for (user, reference) in self.users().of(self.facts, current) {
+                let is_live = !reference.dead && reference.kind != ReferenceKind::Definition;
+                if stays_emitted && !(is_live && self.emitted.contains(user)) {
+                    continue;
+                }
+                if self.facts.is_users(reference.place) {
+                    entrances.push((user, reference));
+                } else if seen.insert(user) {
+                    stack.push(user);
+                }
+            }
+        }
+        entrances.sort_by_cached_key(|(user, reference)| (self.site(reference.place), self.symbol(*user).key));
+        entrances
+    }
+}

@@ -1,0 +1,99 @@
+//! Which parts of a tree can change a finding. Nothing else is instantiated or looked at.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::emission;
+use super::models::Models;
+use super::pass::Users;
+use super::target::{Target, is_wrong_side};
+use crate::facts::{Body, Facts, Key, Root, Side, Symbol, SymbolId};
+
+/// Whether a symbol's references are wanted wherever it is met. A vendor's template can get to the user's code
+/// only through its template arguments.
+pub fn can_lead_to_users_code(symbol: &Symbol, side: Side) -> bool {
+    // The device pass reads host code too, since that is what instantiates kernels.
+    (side == Side::Device || symbol.exists_on(side)) && (!symbol.vendor || symbol.foreign)
+}
+
+/// Whether a function that runs on this side is analysed as it is written, if no model stands in for it.
+pub fn is_analysed(symbol: &Symbol, side: Side, models: &Models) -> bool {
+    let is_open = match side {
+        _ if !symbol.vendor => true,
+        _ if Models::is_parallel(&symbol.name) => symbol.foreign,
+        Side::Host => models.is_transparent(&symbol.name),
+        Side::Device => true,
+    };
+    is_open && symbol.exists_on(side)
+}
+
+/// Whether the other pass could resolve a call of this function to an overload of its own.
+pub fn may_have_twin(facts: &Facts, function: SymbolId) -> bool {
+    facts.is_users(facts.symbols[function].place) && facts.symbols[function].target() != Target::Both
+}
+
+fn names_a_shadow(facts: &Facts, body: &Body) -> bool {
+    facts.side == Side::Host && body.references.iter().any(|reference| facts.symbols[reference.to].has_shadow())
+}
+
+/// Where the pointer analysis starts. On the host that includes unused code which launches a kernel, since the
+/// kernel is emitted all the same.
+pub fn entries(facts: &Facts) -> Vec<SymbolId> {
+    let mut entries: Vec<SymbolId> = emission::roots(facts).collect();
+    if facts.side == Side::Host {
+        let launching = Users::new(facts).leading_to_kernels(facts);
+        let unused =
+            facts.definitions().filter(|(symbol, body)| launching.contains(symbol) || names_a_shadow(facts, body));
+        entries.extend(unused.map(|(symbol, _)| symbol));
+    }
+    entries
+}
+
+/// Whether some rule could object to a definition that nothing emits.
+fn is_notable(facts: &Facts, symbol: &Symbol, body: &Body) -> bool {
+    let is_promised =
+        symbol.exists_on(facts.side) && symbol.function.as_ref().is_none_or(|function| !function.follows_its_callers());
+    let is_wrong = || {
+        let is_thread_local = |to: &Symbol| to.variable.as_ref().is_some_and(|variable| variable.thread_local);
+        let on_device = facts.side == Side::Device;
+        (on_device && !body.constructs.is_empty())
+            || body.references.iter().any(|reference| {
+                let to = &facts.symbols[reference.to];
+                is_wrong_side(reference, to, facts.side) || (on_device && is_thread_local(to))
+            })
+    };
+    facts.is_users(symbol.place)
+        && ((is_promised && is_wrong())
+            || names_a_shadow(facts, body)
+            || body.closures.iter().any(|closure| closure.device))
+}
+
+/// The roots of a precompiled header that a unit has to look at even if it does not use them.
+pub fn notable_roots(facts: &Facts) -> Vec<Root> {
+    let roots: FxHashSet<SymbolId> = facts.roots.iter().map(|root| root.symbol).collect();
+    let objected: FxHashSet<Key> = facts.objections.iter().filter_map(|objection| objection.within).collect();
+    let notable = facts.definitions().filter(|(id, body)| {
+        let symbol = &facts.symbols[*id];
+        is_notable(facts, symbol, body) || objected.contains(&symbol.key) || symbol.has_shadow()
+    });
+    let users = Users::new(facts);
+    let mut wanted = users.leading_to(notable.map(|(symbol, _)| symbol), |symbol| roots.contains(&symbol));
+    wanted.extend(users.leading_to_kernels(facts));
+    wanted.extend(facts.definitions().filter(|(_, body)| body.required).map(|(symbol, _)| symbol));
+
+    let mut twins: FxHashMap<Key, usize> = FxHashMap::default();
+    for function in roots.iter().filter_map(|root| facts.symbols[*root].function.as_ref()) {
+        *twins.entry(function.signature).or_default() += 1;
+    }
+    let is_odd = |symbol: &Symbol| {
+        symbol
+            .function
+            .as_ref()
+            .is_some_and(|function| function.kernel_spelling.is_some() || twins[&function.signature] > 1)
+    };
+    facts
+        .roots
+        .iter()
+        .copied()
+        .filter(|root| wanted.contains(&root.symbol) || is_odd(&facts.symbols[root.symbol]))
+        .collect()
+}

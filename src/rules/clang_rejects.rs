@@ -1,0 +1,127 @@
+use super::{Candidate, Check, Context, Rule};
+use crate::analysis::emission::Reach;
+use crate::analysis::pass::Pass;
+use crate::analysis::target::is_wrong_side;
+use crate::facts::{Objection, ReferenceKind, Site};
+use crate::finding::Level;
+
+pub static RULE: Rule = Rule {
+    name: "clang-rejects",
+    group: "portability",
+    level: Level::Note,
+    summary: "Clang refuses code that hipcheck's policy accepts.",
+    page: r#"
+## What it does
+
+Finds code that is no mistake, but that Clang 22 does not compile:
+
+- the other side's function in `decltype`, `sizeof` or `noexcept` inside a one-sided function;
+- a wrong-side call or a reference capture that never takes effect, such as one that is only constant-evaluated;
+- a redeclaration with other execution-space attributes;
+- nvcc's extensions: `min` and `max` on the host, narrowing in braces, a `__shared__` variable with a constructor.
+
+It is a note, and a warning with `--portable-to clang`. A unit that nvcc builds gets it only with that flag.
+
+## Why it is bad
+
+The code will not build with Clang, and so not with ROCm.
+
+## Example
+
+```cuda
+// hipcheck: --portable-to clang
+struct Walker {
+  float x;
+  __host__ __device__ void step(float d);
+};
+inline void Walker::step(float d) { x += d; }
+```
+
+## Fix
+
+```cuda
+// hipcheck: --portable-to clang
+struct Walker {
+  float x;
+  __host__ __device__ void step(float d);
+};
+__host__ __device__ inline void Walker::step(float d) { x += d; }
+```
+
+## Limits
+
+Any other error of Clang's, even on code that nvcc accepts, means that the unit is not checked.
+"#,
+    checks: &[Check::Pass(check)],
+};
+
+fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
+    if context.nvcc.is_some() && !context.policy.portable_to_clang {
+        return Vec::new();
+    }
+    let assumed = Reach::assumed_by_sema(pass.facts);
+    let stands = |objection: &&Objection| {
+        !objection.deferred || objection.within.and_then(|key| pass.find(key)).is_some_and(|id| assumed.contains(id))
+    };
+    let mut found: Vec<(Site, String, &str)> =
+        pass.facts.objections.iter().filter(stands).map(|objection| explain(pass, objection)).collect();
+    for (within, body) in pass.facts.definitions().filter(|(within, _)| assumed.contains(*within)) {
+        for reference in &body.references {
+            let (to, site) = (pass.symbol(reference.to), pass.site(reference.place));
+            let has_no_effect = reference.dead || !context.counts(pass, within);
+            if has_no_effect && reference.kind == ReferenceKind::Call && is_wrong_side(reference, to, pass.side()) {
+                let message = format!(
+                    "Clang rejects this call of `{}`, though the {} never makes it",
+                    to.name,
+                    pass.side().name()
+                );
+                found.push((site, message, "guard it with `if constexpr`, or with an `#if` on the side"));
+            } else if to.function.is_some() && pass.site(to.place).file.path.ends_with("prelude/nvcc.h") {
+                found.push((
+                    site,
+                    format!("only nvcc declares this `{}`", to.name),
+                    "use the standard library's equivalent",
+                ));
+            }
+        }
+    }
+    let level = if context.policy.portable_to_clang { Level::Warning } else { Level::Note };
+    let report = |(site, message, help): (Site, String, &str)| {
+        let mut candidate = Candidate::new(&RULE, &site, message, "an error in Clang").help(help);
+        candidate.finding.level = level;
+        candidate
+    };
+    found.into_iter().filter(|(site, ..)| !site.file.system).map(report).collect()
+}
+
+fn explain(pass: &Pass, objection: &Objection) -> (Site, String, &'static str) {
+    let Objection { site, message, .. } = objection;
+    let (message, help) = match objection.name.as_str() {
+        "unevaluated_call" => (
+            format!("Clang rejects the other side's `{message}` here, though it is not evaluated"),
+            "move the expression to an alias at namespace scope",
+        ),
+        "evaluated_call" => (
+            format!("Clang rejects this call of the other side's `{message}`, even if it is never made"),
+            "remove the call, or make the callee `__host__ __device__`",
+        ),
+        "redeclared_target" => (
+            format!("Clang rejects declaring `{message}` again with other execution-space attributes"),
+            "repeat the same attributes on every declaration",
+        ),
+        _ => (format!("Clang rejects this: {message}"), "change the code as the message says"),
+    };
+    // Placed like a capture's own finding, which then stands for both.
+    let mut closures = pass
+        .facts
+        .definitions()
+        .flat_map(|(_, body)| &body.closures)
+        .filter(|_| objection.name == "err_capture_bad_target");
+    let closure = closures
+        .find(|closure| closure.captures.iter().any(|capture| !capture.explicit && pass.site(capture.place) == *site));
+    (
+        closure.and_then(|closure| closure.default_capture).map_or_else(|| site.clone(), |spot| pass.site(spot)),
+        message,
+        help,
+    )
+}

@@ -1,0 +1,52 @@
+//! What the rules know besides the facts.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::conditionals::{self, Conditional};
+use crate::analysis::models::{Model, Models};
+use crate::analysis::pass::Pass;
+use crate::analysis::target::Target;
+use crate::facts::{Site, SymbolId};
+
+/// The settings that change what is found.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Policy {
+    pub portable_to_clang: bool,
+    pub portable_to_nvcc: bool,
+    pub unified_memory: bool,
+    pub models: Vec<Model>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Nvcc {
+    pub extended_lambda: bool,
+    pub relaxed_constexpr: bool,
+}
+
+pub struct Context<'a> {
+    pub policy: &'a Policy,
+    pub models: &'a Models,
+    /// If nvcc builds the unit.
+    pub nvcc: Option<Nvcc>,
+    pub hip: bool,
+    pub relocatable: bool,
+    /// By the unit's flags or the user's.
+    pub unified_memory: bool,
+    pub read: &'a dyn Fn(&Path) -> Vec<u8>,
+}
+
+impl Context<'_> {
+    /// Whether a mistake in this function is the program's. nvcc drops a host-device function that a side never
+    /// calls, whatever its linkage.
+    pub fn counts(&self, pass: &Pass, symbol: SymbolId) -> bool {
+        let is_dropped = self.nvcc.is_some() && pass.symbol(symbol).target() == Target::Both;
+        if is_dropped { pass.used.contains(symbol) } else { pass.emitted.contains(symbol) }
+    }
+
+    /// The preprocessor's conditions around a site, from the outermost in.
+    pub fn conditions_at(&self, site: &Site) -> Vec<Conditional> {
+        conditionals::around(&(self.read)(&site.file.path), site.offset as usize)
+    }
+}

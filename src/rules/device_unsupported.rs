@@ -1,0 +1,109 @@
+use super::explain::Offence;
+use super::{Candidate, Check, Context, Rule};
+use crate::analysis::pass::Pass;
+use crate::facts::{ConstructKind, Objection, Side};
+use crate::finding::{Emission, Level};
+
+pub static RULE: Rule = Rule {
+    name: "device-unsupported",
+    group: "sides",
+    level: Level::Error,
+    summary: "Emitted device code uses a language feature that the device lacks.",
+    page: r#"
+## What it does
+
+Finds `throw`, `try`, `typeid`, `dynamic_cast`, variable-length arrays, `va_arg` and `thread_local` in emitted device
+code, and device variables that need a constructor or destructor to run.
+
+## Why it is bad
+
+The device has no unwinder, type information, thread-local storage or start-up code. Clang accepts some of these and
+fails at link time.
+
+## Example
+
+```hip
+#include <hip/hip_runtime.h>
+struct Shape { __device__ virtual float area() const = 0; };
+struct Disc : Shape { __device__ float area() const override { return 3; } };
+__global__ void is_disc(Shape* shape, bool* out) { *out = dynamic_cast<Disc*>(shape); }
+```
+
+## Fix
+
+```hip
+#include <hip/hip_runtime.h>
+struct Shape { __device__ virtual bool is_disc() const { return false; } };
+struct Disc : Shape { __device__ bool is_disc() const override { return true; } };
+__global__ void is_disc(Shape* shape, bool* out) { *out = shape->is_disc(); }
+```
+
+## Limits
+
+nvcc supports `va_arg` on the device, so it is not reported in a unit that nvcc builds.
+"#,
+    checks: &[Check::Pass(check), Check::Pass(check_initializers)],
+};
+
+fn describe(kind: ConstructKind) -> (&'static str, &'static str) {
+    match kind {
+        ConstructKind::Throw => ("`throw`", "report the error through a flag, `assert` or a trap"),
+        ConstructKind::Try => ("`try`", "handle errors on the host, or through a returned status"),
+        ConstructKind::Typeid => ("`typeid`", "keep a tag in the object, or use a virtual function"),
+        ConstructKind::DynamicCast => {
+            ("`dynamic_cast`", "use a virtual function, or `static_cast` if the type is known")
+        }
+        ConstructKind::VariableLengthArray => {
+            ("a variable-length array", "give it a constant bound, or use dynamic shared memory")
+        }
+        ConstructKind::VaArg => ("`va_arg`", "use a variadic template"),
+        ConstructKind::ThreadLocal => {
+            ("a `thread_local` variable", "use a local variable, which is already one for each thread")
+        }
+    }
+}
+
+fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    let on_device = |within| pass.side() == Side::Device && pass.symbol(within).exists_on(Side::Device);
+    for (within, body) in pass.facts.definitions().filter(|(within, _)| on_device(*within)) {
+        let written = body.constructs.iter().map(|construct| (construct.kind, construct.place, construct.dead));
+        let thread_locals = body.references.iter().filter(|reference| {
+            let to = pass.symbol(reference.to);
+            // A local one is reported where it is declared.
+            to.variable.as_ref().is_some_and(|variable| variable.thread_local)
+                && !body.constructs.iter().any(|construct| construct.place == to.place)
+        });
+        for (kind, spot, dead) in
+            written.chain(thread_locals.map(|reference| (ConstructKind::ThreadLocal, reference.place, reference.dead)))
+        {
+            if kind != ConstructKind::VaArg || context.nvcc.is_none() {
+                let (what, help) = describe(kind);
+                candidates.extend(Offence::new(within, spot, dead).report(
+                    context,
+                    pass,
+                    "not supported on the device",
+                    |site, label| Candidate::new(&RULE, site, format!("device code uses {what}"), label).help(help),
+                ));
+            }
+        }
+    }
+    candidates
+}
+
+fn check_initializers(_: &Context, pass: &Pass) -> Vec<Candidate> {
+    let is_dynamic = |objection: &&Objection| objection.name == "err_dynamic_var_init" && !objection.site.file.system;
+    let report = |objection: &Objection| {
+        let mut candidate = Candidate::new(
+            &RULE,
+            &objection.site,
+            "a device variable needs code to run at start-up or exit",
+            "initialised at run time",
+        )
+        .help("give it a constant initialiser and a trivial destructor, or construct it in a kernel")
+        .on(Side::Device);
+        candidate.finding.emission = Some(Emission::Emitted);
+        candidate
+    };
+    pass.facts.objections.iter().filter(is_dynamic).map(report).collect()
+}

@@ -1,0 +1,106 @@
+//! Places something that a side cannot do in the user's code, and says how that side gets there.
+
+use super::candidate::{landmark, step};
+use super::{Candidate, Claim, Context, Prediction};
+use crate::analysis::pass::Pass;
+use crate::facts::{Key, Side, Site, Spot, SymbolId};
+use crate::finding::Step;
+
+const LONGEST_CHAIN: usize = 6;
+
+pub struct Offence {
+    pub within: SymbolId,
+    pub spot: Spot,
+    pub dead: bool,
+    /// What the generated code would have to call.
+    pub callee: Option<Key>,
+    /// A declaration of the user's to blame if the offence itself lies in a library.
+    pub culprit: Option<Spot>,
+}
+
+impl Offence {
+    pub fn new(within: SymbolId, spot: Spot, dead: bool) -> Self {
+        Self { within, spot, dead, callee: None, culprit: None }
+    }
+
+    /// `describe` makes the candidate for a site; `label` says what happens at the offence itself.
+    pub fn report(
+        &self,
+        context: &Context,
+        pass: &Pass,
+        label: &str,
+        describe: impl Fn(&Site, &str) -> Candidate,
+    ) -> Vec<Candidate> {
+        let function = pass.symbol(self.within);
+        let claims = vec![Claim { callee: self.callee, ..Claim::new(pass, self.within) }];
+        let is_users = pass.facts.is_users(self.spot);
+        let is_emitted = !self.dead && pass.emitted.contains(self.within);
+        let prediction = if is_emitted && context.counts(pass, self.within) {
+            Prediction::Emitted(claims)
+        } else if !is_users || function.function.as_ref().is_some_and(|function| function.follows_its_callers()) {
+            // An ordinary lambda that uses the host's library is no mistake in waiting.
+            return Vec::new();
+        } else if is_emitted {
+            Prediction::Unused
+        } else {
+            Prediction::NotEmitted(claims)
+        };
+        let site = pass.site(self.spot);
+        let sites = match self.culprit.filter(|culprit| pass.facts.is_users(*culprit)) {
+            _ if is_users => vec![(site.clone(), label.to_owned())],
+            Some(culprit) => vec![(pass.site(culprit), "declared here".to_owned())],
+            None => {
+                let label = |to| format!("leads there through `{}`", pass.symbol(to).short_name());
+                pass.entrances_to(self.within)
+                    .iter()
+                    .map(|(_, entrance)| (pass.site(entrance.place), label(entrance.to)))
+                    .collect()
+            }
+        };
+        let candidates = sites.iter().map(|(placed, placed_label)| {
+            let mut candidate = describe(placed, placed_label).on(pass.side()).predicted(prediction.clone());
+            if matches!(prediction, Prediction::Emitted(_)) {
+                candidate = candidate.steps(path_to(pass, self.within));
+                candidate.finding.note = Some(emitted_note(pass, self.within));
+            }
+            candidate.steps([landmark(&site, label)])
+        });
+        candidates.collect()
+    }
+}
+
+fn chain(pass: &Pass, symbol: SymbolId) -> Vec<(SymbolId, Option<Spot>)> {
+    if pass.used.contains(symbol) { pass.used.path_to(symbol) } else { pass.emitted.path_to(symbol) }
+}
+
+fn path_to(pass: &Pass, symbol: SymbolId) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for (id, used_at) in chain(pass, symbol) {
+        let (symbol, name) = (pass.symbol(id), pass.symbol(id).short_name());
+        if symbol.kernel().is_some() {
+            let launch = pass.entrances_to(id).first().map(|(_, entrance)| pass.site(entrance.place));
+            steps.extend(launch.map(|launch| landmark(&launch, "launched here")));
+        }
+        steps.push(match used_at {
+            None => step(&pass.site(symbol.place), format!("`{name}` is always emitted")),
+            Some(spot) if symbol.function.is_some() || symbol.variable.is_some() => {
+                step(&pass.site(spot), format!("uses `{name}`"))
+            }
+            Some(spot) => step(&pass.site(spot), format!("needs the vtable of `{name}`")),
+        });
+    }
+    steps
+}
+
+pub fn emitted_for<'a>(pass: &Pass, names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names: Vec<&str> = names.into_iter().collect();
+    if names.len() > LONGEST_CHAIN {
+        names.splice(LONGEST_CHAIN / 2..names.len() - LONGEST_CHAIN / 2, ["…"]);
+    }
+    let target = if pass.side() == Side::Host { "the host" } else { &pass.facts.architecture };
+    format!("emitted for {target}: {}", names.join(" → "))
+}
+
+fn emitted_note(pass: &Pass, symbol: SymbolId) -> String {
+    emitted_for(pass, chain(pass, symbol).into_iter().map(|(id, _)| pass.symbol(id).short_name()))
+}

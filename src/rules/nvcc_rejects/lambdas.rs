@@ -1,0 +1,165 @@
+//! nvcc's restrictions on extended lambdas.
+
+use super::{Rejection, why_unnameable};
+use crate::analysis::directives;
+use crate::analysis::pass::Pass;
+use crate::analysis::target::Target;
+use crate::facts::{Capture, CaptureKind, Closure, EnclosingFunction, HiddenType};
+use crate::rules::Nvcc;
+
+const MOST_ARRAY_DIMENSIONS: u32 = 7;
+const MOVE_IT: &str = "move the lambda to a public function with a plain signature, or use a functor";
+
+type Reason = (String, &'static str);
+
+pub fn check(nvcc: Nvcc, host: &Pass) -> Vec<Rejection> {
+    let mut rejections = Vec::new();
+    for closure in
+        host.facts.definitions().flat_map(|(_, body)| &body.closures).filter(|closure| is_extended(host, closure))
+    {
+        let whole =
+            [without_flag(nvcc), declarator(host, closure), surroundings(host, closure)].into_iter().flatten().next();
+        rejections.extend(whole.map(|(message, help)| Rejection::new(host.site(closure.place), message, help)));
+        for capture in &closure.captures {
+            let is_default = capture.kind == CaptureKind::Reference && !capture.explicit;
+            let spot = closure.default_capture.filter(|_| is_default).unwrap_or(capture.place);
+            rejections.extend(
+                captured(host, closure, capture).map(|(message, help)| Rejection::new(host.site(spot), message, help)),
+            );
+        }
+    }
+    rejections
+}
+
+fn is_extended(host: &Pass, closure: &Closure) -> bool {
+    let in_device_code = closure.outer_lambdas.iter().any(|outer| outer.device && !outer.host)
+        || closure
+            .within
+            .is_some_and(|function| matches!(host.symbol(function).target(), Target::Device | Target::Kernel));
+    closure.device && !in_device_code && (closure.within.is_some() || !closure.outer_lambdas.is_empty())
+}
+
+fn first_of(reasons: impl IntoIterator<Item = (bool, &'static str, &'static str)>) -> Option<Reason> {
+    reasons.into_iter().find(|(applies, ..)| *applies).map(|(_, message, help)| (message.to_owned(), help))
+}
+
+fn first_unnameable(host: &Pass, types: &[HiddenType]) -> Option<String> {
+    types.iter().find_map(|hidden| why_unnameable(host, hidden))
+}
+
+fn without_flag(nvcc: Nvcc) -> Option<Reason> {
+    first_of([(
+        !nvcc.extended_lambda,
+        "a `__device__` lambda in host code without `--extended-lambda`",
+        "add `--extended-lambda` to the command",
+    )])
+}
+
+fn declarator(host: &Pass, closure: &Closure) -> Option<Reason> {
+    let is_constexpr = directives::words(&closure.specifiers).any(|word| word == "constexpr");
+    let hidden = first_unnameable(host, &closure.signature_types).filter(|_| closure.host);
+    first_of([
+        (
+            closure.annotated_late,
+            "an annotation after a lambda's parameters",
+            "write it between the captures and the parameters",
+        ),
+        (
+            closure.host && closure.generic,
+            "a generic `__host__ __device__` lambda",
+            "name the parameters' types, or make it `__device__` only",
+        ),
+        (is_constexpr, "an extended lambda that is declared `constexpr`", "remove `constexpr`"),
+    ])
+    .or(hidden.map(|what| {
+        (
+            format!("{what} in the signature of a `__host__ __device__` lambda"),
+            "make the type public, at namespace scope",
+        )
+    }))
+}
+
+fn surroundings(host: &Pass, closure: &Closure) -> Option<Reason> {
+    first_of([
+        (
+            closure.outer_lambdas.iter().any(|outer| outer.device),
+            "an extended lambda inside another",
+            "remove the inner lambda's annotation",
+        ),
+        (
+            closure.outer_lambdas.iter().any(|outer| outer.generic),
+            "an extended lambda inside a generic lambda",
+            MOVE_IT,
+        ),
+        (closure.within.is_none(), "an extended lambda whose outermost lambda is not inside a function", MOVE_IT),
+    ])
+    .or_else(|| {
+        enclosing(host, closure.function.as_ref()?).map(|what| (format!("an extended lambda in {what}"), MOVE_IT))
+    })
+}
+
+/// nvcc names the lambda after the address of this function.
+fn enclosing(host: &Pass, function: &EnclosingFunction) -> Option<String> {
+    let parameters = &function.template_parameters;
+    let reasons = [
+        (function.special_member, "a constructor or destructor"),
+        (function.non_public, "a private or protected method"),
+        (function.non_public_class, "a private or protected nested class"),
+        (function.unnamed_class, "a class without a name"),
+        (function.local_class, "a local class"),
+        (function.deduced_result, "a function with a deduced return type"),
+        (function.alias_hides_parameter, "a method whose template parameter is hidden by a member alias"),
+        (
+            parameters.iter().rev().skip(1).any(|parameter| parameter.pack),
+            "a template with a parameter pack that is not its last parameter",
+        ),
+        (parameters.iter().any(|parameter| parameter.unnamed), "a template with an unnamed parameter"),
+    ];
+    let plain = reasons.iter().find(|(applies, _)| *applies).map(|(_, what)| (*what).to_owned());
+    plain.or_else(|| {
+        first_unnameable(host, &function.arguments).map(|what| format!("a template that is instantiated with {what}"))
+    })
+}
+
+fn captured(host: &Pass, closure: &Closure, capture: &Capture) -> Option<Reason> {
+    if matches!(capture.kind, CaptureKind::This | CaptureKind::Object) {
+        return None;
+    }
+    let is_array = capture.array_rank > 0;
+    let reason = first_of([
+        (capture.kind == CaptureKind::Reference, "by reference", "capture by value: `[=]`"),
+        (
+            capture.init && closure.host,
+            "with an initialiser in a `__host__ __device__` lambda",
+            "declare a local variable and capture that",
+        ),
+        (
+            capture.init && (is_array || capture.class == "std::initializer_list"),
+            "as an initializer list or array",
+            "capture a `std::array`",
+        ),
+        (capture.pack_element, "as an element of a parameter pack", "copy the pack to a tuple or to variables first"),
+        (
+            capture.array_rank > MOST_ARRAY_DIMENSIONS,
+            "as an array of more than 7 dimensions",
+            "wrap the array in a struct",
+        ),
+        (
+            is_array && capture.no_default_constructor,
+            "as an array whose elements have no default constructor",
+            "wrap the array in a struct",
+        ),
+        (
+            capture.first_in_constexpr_if && !capture.explicit,
+            "for the first time inside `if constexpr`",
+            "name it before the `if constexpr`, or in the capture list",
+        ),
+    ]);
+    let hidden = || {
+        first_unnameable(host, &capture.types)
+            .map(|what| (format!("with {what}"), "make the type public and at namespace scope, or annotate the lambda"))
+    };
+    reason
+        .or_else(hidden)
+        .map(|(how, help)| (format!("an extended lambda that captures `{}` {how}", capture.name), help))
+}

@@ -1,0 +1,81 @@
+use super::candidate::edit;
+use super::hazard::Scene;
+use super::reference_capture::copy_is_equivalent;
+use super::{Candidate, Check, Context, Rule};
+use crate::analysis::memory::Captured;
+use crate::facts::CaptureKind;
+use crate::finding::{Edit, Level};
+
+pub static RULE: Rule = Rule {
+    name: "this-capture",
+    group: "lambdas",
+    level: Level::Error,
+    summary: "A lambda made on the host captures `this`, and the device follows it.",
+    page: r#"
+## What it does
+
+In a method, `[=]` captures the pointer `this`, not the members. This rule reports such a lambda if a kernel calls it
+and it accesses the object, unless every visible caller has the object in managed, pinned or device memory.
+
+## Why it is bad
+
+Each use of a member reads host memory from the device. Compilers warn at most.
+
+## Example
+
+```hip
+#include <hip/hip_runtime.h>
+template <class F> __global__ void run(F f) { f(); }
+struct Solver {
+  float* out;
+  float step;
+  void advance() { run<<<1, 1>>>([=] { *out += step; }); }
+};
+```
+
+## Fix
+
+Capture `*this`, or copy the members to local variables first.
+
+```hip
+#include <hip/hip_runtime.h>
+template <class F> __global__ void run(F f) { f(); }
+struct Solver {
+  float* out;
+  float step;
+  void advance() { run<<<1, 1>>>([=, *this] { *out += step; }); }
+};
+```
+
+`--fix` does this in C++17 and later if the lambda is an argument of the call that launches it, only reads the object,
+and the class is trivially copyable.
+
+## Limits
+
+A method with no visible caller is reported. Check the whole project, so that callers in other files are seen, or use
+`NOLINT` if the object is always accessible. `--unified-memory` silences it.
+"#,
+    checks: &[Check::Hazard(check)],
+};
+
+fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
+    let capture = scene.capture().filter(|capture| capture.kind == CaptureKind::This)?;
+    let object = scene
+        .origin()
+        .map_or_else(|| "is a pointer of the host's".to_owned(), |_| format!("points to {}", scene.target()));
+    let message = format!("`this` {object}, but this lambda follows it on the device");
+    let candidate =
+        scene.report_at(&RULE, &capture.site, message, "captures `this`, not the members", "used on the device");
+    Some(
+        candidate
+            .help("capture `*this`, or copy the members that it needs to local variables")
+            .fix(whole_object(scene, capture)),
+    )
+}
+
+fn whole_object(scene: &Scene, captured: &Captured) -> Option<Edit> {
+    let (_, closure) = scene.host.closure(captured.closure).filter(|(_, closure)| closure.launched_at_once())?;
+    let capture = closure.captures.iter().find(|capture| capture.kind == CaptureKind::This)?;
+    let (old, new) = if capture.explicit { ("this", "*this") } else { ("=", "=, *this") };
+    (closure.may_capture_object && copy_is_equivalent(capture)).then(|| edit(&captured.site, old, new))
+}

@@ -1,0 +1,75 @@
+use super::hazard::Scene;
+use super::{Candidate, Check, Context, Rule};
+use crate::analysis::memory::{Need, Region};
+use crate::finding::Level;
+
+pub static RULE: Rule = Rule {
+    name: "wrong-memory-api",
+    group: "memory",
+    level: Level::Error,
+    summary: "A copy's direction contradicts its pointers, or memory is freed by the wrong function.",
+    page: r#"
+## What it does
+
+Finds a `hipMemcpy` or `cudaMemcpy` whose direction does not fit its source or destination, a `hipMemset` of ordinary
+host memory, and memory given to a function that frees another kind: `free` or `delete` for the runtime's memory, or
+`hipFree` for the host's.
+
+## Why it is bad
+
+A swapped copy overwrites the input. The rest fail with an error that few programs check, or corrupt the heap.
+
+## Example
+
+```hip
+#include <hip/hip_runtime.h>
+float* upload(const float (&values)[16]) {
+  float* device = nullptr;
+  (void)hipMalloc(&device, sizeof values);
+  (void)hipMemcpy(device, values, sizeof values, hipMemcpyDeviceToHost);
+  return device;
+}
+```
+
+## Fix
+
+```hip
+#include <hip/hip_runtime.h>
+float* upload(const float (&values)[16]) {
+  float* device = nullptr;
+  (void)hipMalloc(&device, sizeof values);
+  (void)hipMemcpy(device, values, sizeof values, hipMemcpyHostToDevice);
+  return device;
+}
+```
+
+## Limits
+
+Pinned and managed memory fit either end of a copy. A direction chosen at run time is not checked. With
+`--unified-memory`, host memory may stand where device memory is expected.
+"#,
+    checks: &[Check::Hazard(check)],
+};
+
+fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
+    let by = scene.effect.end.by.as_deref()?;
+    let by = if by.contains("operator") { "delete" } else { by };
+    Some(match scene.effect.need {
+        Need::BelongTo(side) => scene
+            .report(
+                &RULE,
+                format!("`{by}` is given {} where it expects {} memory", scene.target(), side.name()),
+                &format!("used as {} memory", side.name()),
+            )
+            .help("the destination comes first and the source second; check their order and the direction"),
+        Need::Free(_) => scene.report(&RULE, format!("`{by}` frees {}", scene.target()), "freed here").help(
+            match scene.pointer.object.region() {
+                Region::Device | Region::Managed => "free it with `hipFree` or `cudaFree`",
+                Region::Pinned => "free it with `hipHostFree` or `cudaFreeHost`",
+                Region::Heap => "free it with `free` or `delete`, whichever matches its allocation",
+                _ => "this memory is not the runtime's to free",
+            },
+        ),
+        _ => return None,
+    })
+}

@@ -1,0 +1,153 @@
+use super::candidate::{edit, landmark};
+use super::explain::Offence;
+use super::{Candidate, Check, Context, Rule};
+use crate::analysis::pass::Pass;
+use crate::analysis::target::{Target, is_wrong_side};
+use crate::facts::{Attribute, Reference, ReferenceKind, Side, Space, SymbolId};
+use crate::finding::{Edit, Level};
+
+pub static RULE: Rule = Rule {
+    name: "wrong-side-call",
+    group: "sides",
+    level: Level::Error,
+    summary: "Emitted code calls a function, or takes its address, on a side that lacks it.",
+    page: r#"
+## What it does
+
+Finds written and implicit calls (constructors, destructors, member initialisers, vtables, initialisers of device
+variables) of a host function in device code, or the reverse.
+
+An unannotated lambda and a `constexpr` function are host-device, and only the sides that emit them count. Naming a
+function in `decltype`, `sizeof`, `noexcept` or a `typeid` that is not evaluated is never a call.
+
+## Why it is bad
+
+Clang misses some of these and leaves an undefined symbol. nvcc often only warns, and then drops the call or the whole
+kernel's body.
+
+## Example
+
+```hip
+#include <hip/hip_runtime.h>
+int next_seed();
+__host__ __device__ inline int seed() { return next_seed(); }
+struct Rng {
+  int state;
+  __host__ __device__ Rng() : state(seed()) {}
+};
+__global__ void draw(int* out) { *out = Rng().state; }
+```
+
+## Fix
+
+Make the callee `__host__ __device__`, or call it on its own side and pass the result.
+
+```hip
+#include <hip/hip_runtime.h>
+int next_seed();
+struct Rng { int state; };
+__global__ void draw(Rng rng, int* out) { *out = rng.state; }
+void launch(int* out) { draw<<<1, 1>>>(Rng{next_seed()}, out); }
+```
+
+## Limits
+
+A call in an annotated function that the offending side does not emit is latent. In a unit that nvcc builds, a
+host-device function counts only if code of that side reaches it. Calls through pointers belong to
+`code-pointer-crosses-sides`.
+"#,
+    checks: &[Check::Pass(check)],
+};
+
+fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
+    let launches_on_device = context.relocatable && !context.hip;
+    let mut candidates = Vec::new();
+    for (within, body) in pass.facts.definitions().filter(|(within, _)| pass.symbol(*within).exists_on(pass.side())) {
+        for reference in &body.references {
+            let to = pass.symbol(reference.to);
+            let is_allowed = reference.kind == ReferenceKind::Launch && launches_on_device;
+            if to.function.is_some() && is_wrong_side(reference, to, pass.side()) && !is_allowed {
+                candidates.extend(report(context, pass, within, reference));
+            }
+        }
+    }
+    candidates
+}
+
+fn report(context: &Context, pass: &Pass, within: SymbolId, reference: &Reference) -> Vec<Candidate> {
+    let (side, direct) = (pass.side().name(), pass.symbol(reference.to));
+    let culprit = written_cause(pass, reference.to);
+    let (callee, name) = (pass.symbol(culprit), pass.symbol(culprit).short_name());
+    let (verb, label) = match reference.kind {
+        ReferenceKind::Launch => ("launches", "launched"),
+        ReferenceKind::Address => ("takes the address of", "named"),
+        ReferenceKind::Destruction => ("calls", "destroyed"),
+        _ => ("calls", "called"),
+    };
+    let (what, help) = match callee.target() {
+        Target::Kernel => ("kernel", "launch it from host code, or make its body a `__device__` function".to_owned()),
+        Target::Device => ("device function", format!("mark `{name}` `__host__ __device__`, or call it from a kernel")),
+        _ => (
+            "host function",
+            format!("mark `{name}` `__host__ __device__`, or call it on the host and pass the result"),
+        ),
+    };
+    let is_plain_call = reference.kind == ReferenceKind::Call
+        && direct.function.as_ref().is_some_and(|function| !function.builtin && !function.generated);
+    let offence = Offence {
+        callee: is_plain_call.then_some(direct.key),
+        culprit: Some(callee.place),
+        ..Offence::new(within, reference.place, reference.dead)
+    };
+    let declaration = landmark(&pass.site(callee.place), format!("{} only", pass.side().other().name()));
+    let candidates = offence.report(context, pass, &format!("{label} on the {side}"), |site, label| {
+        Candidate::new(&RULE, site, format!("{side} code {verb} the {what} `{name}`"), label)
+            .help(&help)
+            .fix(annotation(pass, culprit))
+    });
+    candidates.into_iter().map(|candidate| candidate.steps([declaration.clone()])).collect()
+}
+
+/// A generated member is one-sided because of a function that somebody wrote.
+fn written_cause(pass: &Pass, callee: SymbolId) -> SymbolId {
+    let is_generated = pass.symbol(callee).function.as_ref().is_some_and(|function| function.generated);
+    let is_wrong = |inner: &&Reference| {
+        inner.to != callee
+            && pass.symbol(inner.to).function.is_some()
+            && is_wrong_side(inner, pass.symbol(inner.to), pass.side())
+    };
+    let inner = pass.facts.references(callee).iter().filter(|_| is_generated).find(is_wrong);
+    inner.map_or(callee, |inner| written_cause(pass, inner.to))
+}
+
+/// Adding the attributes keeps the meaning if the function is declared once, in a file that only a GPU compiler
+/// reads, and uses only what both sides have.
+fn annotation(pass: &Pass, callee: SymbolId) -> Option<Edit> {
+    let (symbol, body) = (pass.symbol(callee), pass.facts.body(callee)?);
+    let function = symbol
+        .function
+        .as_ref()
+        .filter(|function| function.host == Attribute::Absent && function.device == Attribute::Absent)?;
+    let site = pass.site(function.sole_declaration?);
+    let is_gpu_source = site
+        .file
+        .path
+        .extension()
+        .is_some_and(|extension| ["hip", "cu", "cuh"].iter().any(|known| extension == *known));
+    let is_portable = |reference: &Reference| {
+        let to = pass.symbol(reference.to);
+        // A static local would become one for each side.
+        reference.to == callee
+            || (to.target() == Target::Both
+                && to.space().is_none_or(|space| space == Space::Promoted)
+                && pass.facts.references(reference.to).is_empty())
+    };
+    // Another instantiation of a template may need the host.
+    let is_safe = !site.file.system && !function.instantiation && !function.generated && function.kernel.is_none();
+    (pass.side() == Side::Device
+        && is_safe
+        && is_gpu_source
+        && body.constructs.is_empty()
+        && body.references.iter().all(is_portable))
+    .then(|| edit(&site, "", "__host__ __device__ "))
+}
