@@ -1,11 +1,15 @@
 //! hipcheck finds host/device mistakes in HIP and CUDA C++. `docs/architecture.md` is the map.
 
 pub mod analysis;
+pub mod cache;
 pub mod cli;
 pub mod facts;
 pub mod finding;
+pub mod frontend;
 pub mod pipeline;
+mod plugin;
 pub mod project;
 pub mod report;
 pub mod rules;
 pub mod settings;
+pub mod sharing;

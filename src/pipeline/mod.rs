@@ -1,16 +1,33 @@
-//! The interface of the check itself.
+//! One run: from a request, through the workers and the rules, to findings.
+
+mod doctor;
+mod headers;
+pub mod judge;
+mod link;
+mod parse;
+mod plain;
+mod run;
+mod select;
+mod shard;
+mod timings;
+mod unit;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
+pub use self::doctor::doctor;
+use self::run::Run;
+pub use self::shard::{Shard, check_shard, merge};
 use crate::finding::Outcome;
 use crate::rules::Policy;
+use crate::{cache, frontend};
 
 pub struct Request {
     pub database: Option<PathBuf>,
     pub files: Vec<PathBuf>,
+    /// Those after `--`.
     pub flags: Option<Vec<String>>,
     pub extra_args: Vec<String>,
     pub extra_args_before: Vec<String>,
@@ -18,12 +35,15 @@ pub struct Request {
     pub cuda_path: Option<PathBuf>,
     pub architectures: Vec<String>,
     pub policy: Policy,
+    /// Units not to check, by absolute path.
     pub exclude: globset::GlobSet,
     pub jobs: Option<NonZeroUsize>,
     pub cache: Option<PathBuf>,
     pub cache_limit_bytes: u64,
     pub reference: bool,
+    /// For one pass.
     pub timeout: Duration,
+    /// For one worker.
     pub memory_limit_bytes: u64,
     pub verbose: bool,
     pub timings: bool,
@@ -32,42 +52,40 @@ pub struct Request {
 pub trait Progress: Sync {
     fn add_units(&self, count: usize);
     fn unit_done(&self, file: &Path);
+    /// For standard error.
     fn line(&self, text: &str);
 }
 
-pub struct Shard {
-    pub index: NonZeroUsize,
-    pub count: NonZeroUsize,
-}
-
+/// The run could not begin.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(pub String);
 
-pub fn check(_: &Request, _: &dyn Progress) -> Result<Outcome, Error> {
-    unimplemented!()
+impl From<crate::project::Error> for Error {
+    fn from(error: crate::project::Error) -> Self {
+        Self(error.to_string())
+    }
 }
 
-pub fn check_shard(_: &Request, _: Shard, _: &dyn Progress) -> Result<(Outcome, Vec<u8>), Error> {
-    unimplemented!()
+pub fn check(request: &Request, progress: &dyn Progress) -> Result<Outcome, Error> {
+    Run::with(request, progress, |run| {
+        let mut selection = select::units(run)?;
+        let mut results = run.check_all(std::mem::take(&mut selection.gpu));
+        results.retain(|result| selection.is_wanted(result));
+        Ok(link::finish(run, results, selection, Vec::new()))
+    })
 }
 
-pub fn merge(_: &Request, _shard_files: &[PathBuf], _: &dyn Progress) -> Result<Outcome, Error> {
-    unimplemented!()
-}
-
-pub fn doctor(_: &Request) -> (String, bool) {
-    unimplemented!()
-}
-
-pub fn clean(_cache: &Path) -> Result<u64, Error> {
-    unimplemented!()
+pub fn clean(cache: &Path) -> Result<u64, Error> {
+    cache::clean(cache).map_err(|error| Error(format!("cannot clean {}: {error}", cache.display())))
 }
 
 pub fn worker() -> ExitCode {
-    unimplemented!()
+    frontend::serve()
 }
 
+/// Leaves no process or temporary file behind. The caller then exits.
 pub fn interrupt() {
-    unimplemented!()
+    frontend::kill_all();
+    cache::remove_temporary_folders();
 }

@@ -53,7 +53,7 @@ fn number(name: &str) -> Option<u32> {
 }
 
 /// The value of `__CUDA_ARCH__`.
-pub(super) fn cuda_arch(name: &str) -> Option<u32> {
+pub fn cuda_arch(name: &str) -> Option<u32> {
     number(name)?.checked_mul(10)
 }
 

@@ -10,6 +10,15 @@ impl Unit {
         [Pass::Host].into_iter().chain(self.architectures.iter().cloned().map(Pass::Device)).collect()
     }
 
+    /// The whole command for one pass over a source.
+    pub fn command(&self, pass: &Pass, source: &std::path::Path) -> Vec<String> {
+        let resources = super::resource_dir().unwrap_or(VIRTUAL_ROOT.as_ref());
+        // The driver looks for a C++ library beside itself, then in the usual places.
+        let program = resources.ancestors().nth(3).unwrap_or(resources).join("bin/clang++");
+        let start = [paths::text(&program), format!("-resource-dir={}", paths::text(resources))];
+        start.into_iter().chain(self.arguments(pass)).chain([paths::text(source)]).collect()
+    }
+
     /// The driver's arguments for exactly one job, without the program, the source file and `-resource-dir`.
     pub fn arguments(&self, pass: &Pass) -> Vec<String> {
         let language = match self.language {

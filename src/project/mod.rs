@@ -26,10 +26,11 @@ mod translator;
 mod unit;
 mod words;
 
+pub use architecture::cuda_arch;
 pub use database::{Database, Entry};
 pub use environment::Environment;
 pub use error::Error;
-pub use headers::{VIRTUAL_ROOT, virtual_files};
+pub use headers::{VIRTUAL_ROOT, read_source, virtual_files};
 pub use resource_dir::resource_dir;
 pub use sdk::{Sdk, Vendor, Version};
 pub use translator::{Options, Translator};

@@ -30,6 +30,22 @@ pub enum Pass {
     Device(String),
 }
 
+impl Pass {
+    /// Empty for the host.
+    pub fn architecture(&self) -> &str {
+        match self {
+            Self::Host => "",
+            Self::Device(architecture) => architecture,
+        }
+    }
+}
+
+impl std::fmt::Display for Pass {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "the {} pass", if *self == Self::Host { "host" } else { self.architecture() })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Unit {
     /// Absolute, as the database spells it: quoted includes are found beside this path.

@@ -16,6 +16,7 @@ use crate::settings::Settings;
 use crate::settings::suggest::did_you_mean;
 
 pub static RULE: Rule = Rule {
+    checks: &[],
     name: "unused-suppression",
     group: "suppressions",
     level: Level::Note,

@@ -35,3 +35,10 @@ virtual_files! {
     "rocm/hip/hip_runtime_api.h",
     "rocm/hip/hip_version.h",
 }
+
+/// The text of a real or virtual file. Empty if it cannot be read.
+pub fn read_source(path: &std::path::Path) -> Vec<u8> {
+    let built_in =
+        virtual_files().iter().find(|(name, _)| path.as_os_str() == *name).map(|(_, text)| text.as_bytes().to_vec());
+    built_in.or_else(|| path.is_file().then(|| std::fs::read(path).ok())?).unwrap_or_default()
+}

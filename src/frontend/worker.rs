@@ -1,0 +1,256 @@
+//! The process that holds Clang. It does one job, so that a crash or a runaway template costs no other.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Instant;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::extract::Extraction;
+use super::ffi::wrapper::hc_observation;
+use super::ffi::wrapper::hc_question::{HC_DIAGNOSTICS, HC_INCLUDES};
+use super::ffi::{self, Client, Parse, Tree};
+use super::job::{self, Job, Mode, Order, Parsed, Reply};
+use crate::analysis::models::Models;
+use crate::analysis::{dialect, scope};
+use crate::cache::{self, Input, Seen};
+use crate::facts::{Diagnostic, Diagnostics, Event, EventKind, Facts, Key, Objection, Side};
+use crate::project::{self, Compiler, Language, Pass};
+use crate::sharing::{Fit, Manifest};
+
+/// Clang recurses on deep expressions and templates. Only what is touched is ever mapped.
+const STACK_BYTES: usize = 256 << 20;
+const SHARED_SOURCE: &str = "/hipcheck-builtin/shared-headers";
+const MOST_QUOTED_ERRORS: usize = 3;
+
+pub fn serve() -> ExitCode {
+    let Ok(job) = job::receive::<Job>(io::stdin()) else { return ExitCode::FAILURE };
+    let (orders, received) = channel();
+    let work = move || {
+        Session::new(job, received).run();
+        std::process::exit(1);
+    };
+    if std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).is_err() {
+        return ExitCode::FAILURE;
+    }
+    std::panic::set_hook(Box::new(|_| std::process::abort()));
+    // The input ends when the parent is done with this worker, or has died.
+    while job::receive::<Order>(io::stdin()).is_ok_and(|order| orders.send(order).is_ok()) {}
+    let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
+    ExitCode::SUCCESS
+}
+
+struct Session {
+    job: Job,
+    models: Models,
+    orders: Receiver<Order>,
+    seen: RefCell<FxHashMap<PathBuf, Seen>>,
+    started: Instant,
+}
+
+impl Session {
+    fn new(job: Job, orders: Receiver<Order>) -> Self {
+        Self { models: Models::new(&job.models), job, orders, seen: RefCell::default(), started: Instant::now() }
+    }
+
+    fn run(&self) {
+        let Job { unit, pass, mode, .. } = &self.job;
+        let mut files = project::virtual_files().to_vec();
+        let shared_text = if let Mode::Precompile { lines, .. } = mode { Some(lines.concat()) } else { None };
+        files.extend(shared_text.as_deref().map(|text| (SHARED_SOURCE, text)));
+        let is_nvcc = unit.compiler != Compiler::Clang;
+        let mut arguments =
+            unit.command(pass, if shared_text.is_some() { Path::new(SHARED_SOURCE) } else { &unit.file });
+        arguments.extend(dialect::NARROWING_FLAGS.iter().filter(|_| is_nvcc).map(|flag| (*flag).to_owned()));
+        let lazy = !matches!(mode, Mode::Whole);
+        let parse = Parse {
+            arguments: &arguments,
+            virtual_files: &files,
+            models: &self.models,
+            precompiled: if let Mode::Shared { header, .. } = mode { Some(header) } else { None },
+            user_macro: if self.job.as_nvcc { "__NVCC__" } else { "" },
+            relaxed: &self.job.relaxed,
+            prefix: shared_text.is_some(),
+            lazy,
+            skip_device_bodies: lazy && *pass == Pass::Host && unit.language != Language::Cxx,
+            merge_targets: is_nvcc,
+        };
+        ffi::parse(&parse, self);
+    }
+
+    fn inputs(&self) -> Vec<Input> {
+        self.seen.borrow().iter().map(|(path, seen)| Input { path: path.clone(), seen: seen.clone() }).collect()
+    }
+
+    /// The objections so far, unless an error has spoilt the tree.
+    fn objections(&self, tree: &mut Tree) -> Result<Vec<Objection>, Reply> {
+        let Diagnostics { reported, waived, mut refusals } = tree.ask(HC_DIAGNOSTICS, 0);
+        let misspelt_kernels = tree
+            .facts
+            .symbols
+            .iter()
+            .any(|symbol| symbol.function.as_ref().is_some_and(|function| function.kernel_spelling.is_some()));
+        let errors: Vec<&Diagnostic> = reported
+            .iter()
+            .filter(|diagnostic| dialect::is_fatal(diagnostic, misspelt_kernels || tree.facts.roots.is_empty()))
+            .collect();
+        refusals.retain(|refusal| !self.job.relaxed.contains(refusal));
+        if errors.is_empty() {
+            let kept = reported.iter().filter(|diagnostic| dialect::is_objection(diagnostic)).chain(&waived);
+            let own = |Diagnostic { name, message, place, within, deferred, .. }: &Diagnostic| Objection {
+                name: name.clone(),
+                message: message.clone(),
+                site: tree.facts.site(*place),
+                within: *within,
+                deferred: *deferred,
+            };
+            return Ok(kept.map(own).collect());
+        }
+        if !refusals.is_empty() {
+            return Err(Reply::Refused(refusals));
+        }
+        let quote = |error: &&Diagnostic| match (&error.position[..], &error.origin[..]) {
+            ("", _) => error.message.clone(),
+            (position, "") => format!("{position}: {}", error.message),
+            (position, origin) => format!("{position}: {} (instantiated from {origin})", error.message),
+        };
+        let cause = errors.iter().take(MOST_QUOTED_ERRORS).map(quote).collect::<Vec<_>>().join("\n");
+        let headers = match &self.job.mode {
+            Mode::Precompile { .. } => {
+                let events: Vec<Event> = tree.ask(HC_INCLUDES, 0);
+                let main =
+                    tree.facts.files.iter().position(|file| file.path == Path::new(SHARED_SOURCE)).unwrap_or_default();
+                let files: Vec<_> = errors.iter().map(|error| error.place.0).collect();
+                Manifest::new(&self.job.unit, &tree.facts, events).headers_leading_to(main, &files)
+            }
+            _ => Vec::new(),
+        };
+        Err(Reply::Failed { cause, header_missing: errors[0].name.starts_with("err_pp_file_not_found"), headers })
+    }
+
+    fn extract(&self, tree: &mut Tree) -> Result<(), Reply> {
+        let mut extraction = Extraction::new(tree, &self.models);
+        extraction.bodies();
+        // The control flow of a body with errors is not to be trusted.
+        self.objections(extraction.tree())?;
+        extraction.flows();
+        extraction.shapes();
+        tree.facts.objections = self.objections(tree)?;
+        Ok(())
+    }
+
+    fn precompile(&self, tree: &mut Tree, folder: &Path) -> Result<Reply, Reply> {
+        self.objections(tree)?;
+        self.extract(tree)?;
+        let events = tree.ask(HC_INCLUDES, 0);
+        let mut manifest = Manifest::new(&self.job.unit, &tree.facts, events);
+        let roots = scope::notable_roots(&tree.facts);
+        let (bytes, saved) = tree.save(&roots.iter().map(|root| root.symbol).collect::<Vec<_>>());
+        let failed =
+            |error: io::Error| Reply::Failed { cause: error.to_string(), header_missing: false, headers: Vec::new() };
+        let header = cache::write_header(folder, bytes).map_err(failed)?;
+        manifest.roots = roots.iter().map(|root| root.file).zip(saved).collect();
+        let system_inputs = manifest.take_users_inputs(self.inputs());
+        Ok(Reply::Precompiled { header, manifest: Box::new(manifest), system_inputs })
+    }
+
+    fn check(&self, tree: &mut Tree) -> Result<Reply, Reply> {
+        let parse_seconds = self.started.elapsed().as_secs_f64();
+        let manifest: Option<Manifest> = match &self.job.mode {
+            Mode::Shared { manifest, .. } => {
+                Some(postcard::from_bytes(manifest).expect("the cache verifies its entries"))
+            }
+            _ => None,
+        };
+        let events: Vec<Event> = tree.ask(HC_INCLUDES, 0);
+        let fit = manifest
+            .as_ref()
+            .map(|manifest| Fit::new(manifest, &self.job.unit, &tree.facts, &events))
+            .transpose()
+            .map_err(Reply::Misfit)?;
+        self.objections(tree)?;
+        fit.iter().for_each(|fit| tree.restore(&fit.roots()));
+        self.extract(tree)?;
+        let included =
+            events.iter().filter(|event| event.kind == EventKind::Includes).map(|event| &tree.facts.files[event.file]);
+        let mut sources: Vec<PathBuf> = included.filter(|file| !file.system).map(|file| file.path.clone()).collect();
+        sources.extend(self.job.unit.file.canonicalize());
+        let mut inputs = self.inputs();
+        if let Some(fit) = fit {
+            let events: Vec<Event> = tree.ask(HC_INCLUDES, 0);
+            fit.check_uses(&tree.facts, &events).map_err(Reply::Misfit)?;
+            tree.facts.objections.extend(fit.objections());
+            sources.extend(fit.sources());
+            inputs.extend(fit.inputs());
+        }
+        // What is wrong in a body that nothing looks at would depend on how much was instantiated.
+        let described: FxHashSet<Key> = tree.facts.definitions().map(|(id, _)| tree.facts.symbols[id].key).collect();
+        tree.facts.objections.retain(|objection| objection.within.is_none_or(|within| described.contains(&within)));
+        let facts = postcard::to_stdvec(&tree.facts).expect("facts are plain data");
+        let extract_seconds = self.started.elapsed().as_secs_f64() - parse_seconds;
+        Ok(Reply::Parsed(Parsed { facts, inputs, sources, parse_seconds, extract_seconds }))
+    }
+}
+
+/// Standard output buffers by lines, which is no use for these messages.
+fn answer(message: &impl serde::Serialize) {
+    let mut bytes = Vec::new();
+    let written = job::send(&mut bytes, message)
+        .and_then(|()| io::stdout().write_all(&bytes))
+        .and_then(|()| io::stdout().flush());
+    if written.is_err() {
+        std::process::abort();
+    }
+}
+
+impl Client for Session {
+    fn observe(&self, observation: hc_observation, path: &Path, contents: &[u8]) {
+        let seen = match observation {
+            hc_observation::HC_MISSING => Seen::Missing,
+            hc_observation::HC_FILE => Seen::File,
+            hc_observation::HC_FOLDER => Seen::Folder,
+            hc_observation::HC_CONTENTS => Seen::Contents(blake3::hash(contents)),
+            hc_observation::HC_LISTING => Seen::listing(path),
+        };
+        let mut all = self.seen.borrow_mut();
+        let says_more = matches!(seen, Seen::Contents(_) | Seen::Listing(_));
+        if !path.starts_with(project::VIRTUAL_ROOT) && (says_more || !all.contains_key(path)) {
+            all.insert(path.to_owned(), seen);
+        }
+    }
+
+    fn facts(&self) -> Facts {
+        match &self.job.pass {
+            Pass::Host => Facts::default(),
+            Pass::Device(architecture) => {
+                Facts { side: Side::Device, architecture: architecture.clone(), ..Facts::default() }
+            }
+        }
+    }
+
+    fn finish(&self, tree: Result<&mut Tree, String>) {
+        match tree {
+            Err(cause) => answer(&Reply::Failed { cause, header_missing: false, headers: Vec::new() }),
+            Ok(tree) => {
+                let reply = match &self.job.mode {
+                    Mode::Precompile { folder, .. } => self.precompile(tree, folder),
+                    _ => self.check(tree),
+                };
+                answer(&reply.unwrap_or_else(|reply| reply));
+                for order in &self.orders {
+                    match order {
+                        Order::Emission => answer(&tree.emission()),
+                        Order::Ir => answer(&tree.ir()),
+                    }
+                }
+            }
+        }
+        // Taking the tree apart would only cost time.
+        loop {
+            std::thread::park();
+        }
+    }
+}

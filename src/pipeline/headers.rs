@@ -1,0 +1,116 @@
+//! The precompiled headers of a run, each built at most once and only when a pass asks for it.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use blake3::Hash;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::run::Run;
+use super::timings::Stage;
+use crate::cache::{Input, Store, digest};
+use crate::frontend::{Mode, Reply, Worker};
+use crate::project::Pass;
+use crate::sharing::Plan;
+
+/// Each attempt leaves out the headers that had errors in the one before.
+const MOST_ATTEMPTS: usize = 4;
+
+#[derive(Serialize, Deserialize)]
+pub struct Precompiled {
+    pub file: Input,
+    pub manifest: Vec<u8>,
+    /// The key of a list of inputs, which the units that use the header depend on as well.
+    pub system_inputs: Hash,
+    users_inputs: Vec<Input>,
+}
+
+type Slot<T> = Arc<OnceLock<T>>;
+
+#[derive(Default)]
+pub struct Headers {
+    stored: Mutex<FxHashMap<Hash, Slot<Option<Arc<Precompiled>>>>>,
+    built: Mutex<FxHashMap<Hash, Slot<Option<Arc<Precompiled>>>>>,
+    valid_inputs: Mutex<FxHashMap<Hash, Slot<bool>>>,
+}
+
+fn once<T: Clone>(slots: &Mutex<FxHashMap<Hash, Slot<T>>>, key: Hash, make: impl FnOnce() -> T) -> T {
+    let slot = slots.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+    slot.get_or_init(make).clone()
+}
+
+impl Run<'_> {
+    fn header_key(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Hash {
+        self.store.key(&("header", plan, pass, as_nvcc, &self.request.policy.models))
+    }
+
+    pub fn shared_inputs_hold(&self, key: Hash) -> bool {
+        let hold = |inputs: Vec<Input>| inputs.iter().all(|input| self.inspector.holds(input));
+        once(&self.headers.valid_inputs, key, || self.store.get(key).is_some_and(hold))
+    }
+
+    /// Only if an earlier run left it, and it is still right.
+    pub fn stored_header(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Option<Arc<Precompiled>> {
+        let key = self.header_key(plan, pass, as_nvcc);
+        once(&self.headers.stored, key, || {
+            let header: Precompiled = self.store.get(key)?;
+            let is_fresh = header.users_inputs.iter().all(|input| self.inspector.holds(input))
+                && self.shared_inputs_hold(header.system_inputs);
+            (is_fresh && Store::renew(&header.file.path) && self.inspector.holds(&header.file))
+                .then(|| Arc::new(header))
+        })
+    }
+
+    pub fn header(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Option<Arc<Precompiled>> {
+        let key = self.header_key(plan, pass, as_nvcc);
+        let build = || {
+            let header =
+                self.as_job(|| self.timings.time(Stage::Precompile, || self.precompile(plan, pass, as_nvcc)))?;
+            let outdated = self
+                .store
+                .get::<Precompiled>(key)
+                .filter(|old| old.file != header.file && old.file.path.parent() == header.file.path.parent());
+            self.store.put(key, &header);
+            outdated.into_iter().for_each(|old| drop(std::fs::remove_file(old.file.path)));
+            Some(Arc::new(header))
+        };
+        self.stored_header(plan, pass, as_nvcc).or_else(|| once(&self.headers.built, key, build))
+    }
+
+    fn precompile(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Option<Precompiled> {
+        let mut lines = plan.lines.clone();
+        for _ in 0..MOST_ATTEMPTS {
+            let mode = Mode::Precompile { lines: lines.clone(), folder: self.store.folder()?.to_owned() };
+            let mut job = self.job(&plan.flags, pass, mode, as_nvcc);
+            let reply = Worker::run(&self.program, &mut job, self.limits())
+                .inspect_err(|fault| self.say(|| format!("not precompiled: {fault}")));
+            match reply.ok()?.0 {
+                Reply::Precompiled { header, manifest, mut system_inputs } => {
+                    system_inputs.sort_by(|first, second| first.path.as_os_str().cmp(second.path.as_os_str()));
+                    let key = self.store.key(&digest(&system_inputs));
+                    self.store.put(key, &system_inputs);
+                    self.say(|| format!("precompiled {} headers for {pass}", manifest.files.len()));
+                    let users_inputs = manifest.users_inputs.iter().map(|(_, input)| input.clone()).collect();
+                    return Some(Precompiled {
+                        file: header,
+                        manifest: postcard::to_stdvec(&manifest).ok()?,
+                        system_inputs: key,
+                        users_inputs,
+                    });
+                }
+                Reply::Failed { cause, headers, .. } => {
+                    self.say(|| format!("not precompiled with {}: {cause}", headers.join(", ")));
+                    let before = lines.len();
+                    lines.retain(|line| {
+                        !headers
+                            .iter()
+                            .any(|name| line.contains(&format!("\"{name}\"")) || line.contains(&format!("<{name}>")))
+                    });
+                    (lines.len() < before).then_some(())?;
+                }
+                _ => return None,
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,209 @@
+//! Gets the facts of a unit's passes from workers, by the fastest way that gives the right ones.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use blake3::Hash;
+
+use super::run::Run;
+use super::timings::Stage;
+use crate::analysis::directives;
+use crate::facts::Emitted;
+use crate::finding::Failure;
+use crate::frontend::{Fault, Job, Mode, Order, Parsed, Reply, Worker};
+use crate::project::{Compiler, Pass, Unit};
+use crate::sharing::{self, Plan};
+
+pub struct ParsedPass {
+    pub parsed: Parsed,
+    pub job: Job,
+    pub plan: Option<Arc<Plan>>,
+    pub shared_inputs: Option<Hash>,
+    /// Still holding its tree, in case there is something to confirm.
+    pub worker: Option<Worker>,
+}
+
+/// The plans for a unit, in the order to try them.
+pub type Plans<'a> = dyn Fn() -> Box<dyn Iterator<Item = Arc<Plan>> + 'a> + Sync + 'a;
+
+fn failure(unit: &Unit, pass: &Pass, cause: &str, remedy: impl Into<String>) -> Failure {
+    Failure { unit: unit.file.clone(), cause: format!("in {pass}: {cause}"), remedy: remedy.into() }
+}
+
+fn remedy_for_fault(fault: &Fault) -> &'static str {
+    match fault {
+        Fault::NotStarted(_) | Fault::Killed => "run again, with a lower `-j` if memory is short",
+        Fault::TooSlow(_) => "raise `--timeout`, or look for a runaway template or constant expression",
+        Fault::TooLarge(_) => "raise `--memory-limit`, or look for a runaway template",
+        Fault::Crashed(_) => {
+            "run the command that `-v` shows with clang++ 22; if that does not crash, report this unit to hipcheck"
+        }
+    }
+}
+
+fn remedy_for_error(unit: &Unit, header_missing: bool) -> String {
+    match &unit.opaque_wrapper {
+        Some(wrapper) if header_missing => format!("`{wrapper}` may add include folders of its own; give them with `--extra-arg=-I…`"),
+        _ if header_missing && unit.sdk_dirs.is_empty() => "if it is part of the SDK, name that with `--rocm-path` or `--cuda-path`; if it is generated, build the project first".to_owned(),
+        _ if header_missing => "build the project first if it is generated, or give its folder with `--extra-arg=-I…`".to_owned(),
+        _ if unit.sdk_dirs.is_empty() => "fix the error; if the built-in header lacks a name, give an SDK with `--rocm-path` or `--cuda-path`".to_owned(),
+        _ if unit.compiler != Compiler::Clang => "fix the error; if nvcc accepts the code, hide it from Clang with `#ifndef __clang__`".to_owned(),
+        _ => "fix the error; `-v` shows the command".to_owned(),
+    }
+}
+
+impl Run<'_> {
+    /// Stops at the first pass that fails.
+    pub fn parse(&self, unit: &Unit, plans: &Plans, as_nvcc_first: bool) -> Result<Vec<ParsedPass>, Failure> {
+        if !unit.file.is_file() {
+            let remedy =
+                "build the project first if it is generated, or generate the compilation database again".to_owned();
+            return Err(Failure { unit: unit.file.clone(), cause: "the file does not exist".to_owned(), remedy });
+        }
+        let architectures = if self.request.reference {
+            unit.architectures.clone()
+        } else {
+            sharing::distinct_architectures(unit, &self.scanner)
+        };
+        let passes: Vec<Pass> = [Pass::Host].into_iter().chain(architectures.into_iter().map(Pass::Device)).collect();
+        self.say(|| {
+            passes
+                .iter()
+                .map(|pass| {
+                    shlex::try_join(unit.command(pass, &unit.file).iter().map(String::as_str)).unwrap_or_default()
+                })
+                .collect::<Vec<_>>()
+                .join("\n")
+        });
+        let all = |as_nvcc| {
+            let (first, others) = passes.split_at(passes.len().min(2));
+            let mut parsed = self.in_parallel(unit, first, plans, as_nvcc, true)?;
+            parsed.extend(self.in_parallel(unit, others, plans, as_nvcc, false)?);
+            Ok(parsed)
+        };
+        // Code for nvcc's eyes only may be more than Clang can parse.
+        let tests_for_nvcc = || {
+            self.scanner.reachable(unit, false).0.iter().any(|source| directives::mentions(&source.text, "__NVCC__"))
+        };
+        all(as_nvcc_first).or_else(|failure| {
+            if as_nvcc_first && tests_for_nvcc() { all(false).or(Err(failure)) } else { Err(failure) }
+        })
+    }
+
+    fn in_parallel(
+        &self,
+        unit: &Unit,
+        passes: &[Pass],
+        plans: &Plans,
+        as_nvcc: bool,
+        keep_workers: bool,
+    ) -> Result<Vec<ParsedPass>, Failure> {
+        std::thread::scope(|scope| {
+            let start = |pass| {
+                scope.spawn(move || {
+                    self.parse_pass(unit, pass, plans, as_nvcc)
+                        .map(|parsed| ParsedPass { worker: parsed.worker.filter(|_| keep_workers), ..parsed })
+                })
+            };
+            let threads: Vec<_> = passes.iter().map(start).collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        })
+    }
+
+    pub fn job(&self, unit: &Unit, pass: &Pass, mode: Mode, as_nvcc: bool) -> Job {
+        Job {
+            unit: unit.clone(),
+            pass: pass.clone(),
+            mode,
+            models: self.request.policy.models.clone(),
+            as_nvcc,
+            relaxed: Vec::new(),
+        }
+    }
+
+    fn attempt(&self, job: &mut Job) -> Result<(Reply, Worker), Fault> {
+        self.as_job(|| {
+            let started = Instant::now();
+            let result = Worker::run(&self.program, job, self.limits());
+            match &result {
+                Ok((Reply::Parsed(parsed), _)) => {
+                    self.timings.add(Stage::Parse, started.elapsed().as_secs_f64() - parsed.extract_seconds);
+                    self.timings.add(Stage::Facts, parsed.extract_seconds);
+                }
+                _ => self.timings.add(Stage::Discarded, started.elapsed().as_secs_f64()),
+            }
+            result
+        })
+    }
+
+    fn parse_pass(&self, unit: &Unit, pass: &Pass, plans: &Plans, as_nvcc: bool) -> Result<ParsedPass, Failure> {
+        let faulted = |fault: Fault| failure(unit, pass, &fault.to_string(), remedy_for_fault(&fault));
+        let mut hopeless: Vec<Unit> = Vec::new();
+        for plan in plans() {
+            if hopeless.contains(&plan.flags) {
+                continue;
+            }
+            let Some(header) = self.header(&plan, pass, as_nvcc) else { continue };
+            let mut job = self.job(
+                unit,
+                pass,
+                Mode::Shared { header: header.file.path.clone(), manifest: header.manifest.clone() },
+                as_nvcc,
+            );
+            let reason = match self.attempt(&mut job) {
+                Ok((Reply::Parsed(parsed), worker)) => {
+                    return Ok(ParsedPass {
+                        parsed,
+                        job,
+                        plan: Some(plan),
+                        shared_inputs: Some(header.system_inputs),
+                        worker: Some(worker),
+                    });
+                }
+                Ok((Reply::Misfit(misfit), _)) => {
+                    hopeless.extend(misfit.by_flags.then(|| plan.flags.clone()));
+                    misfit.reason
+                }
+                // An error is most likely the unit's own, which smaller headers would only repeat.
+                Ok((Reply::Failed { cause, .. }, _)) => {
+                    self.say(|| format!("{}: an error on top of a precompiled header: {cause}", unit.file.display()));
+                    break;
+                }
+                Ok(_) => break,
+                Err(Fault::Crashed(how)) => how,
+                Err(fault) => return Err(faulted(fault)),
+            };
+            self.say(|| format!("{}: a precompiled header does not fit {pass}: {reason}", unit.file.display()));
+        }
+        let mut job = self.job(unit, pass, if self.request.reference { Mode::Whole } else { Mode::Lazy }, as_nvcc);
+        match self.attempt(&mut job).map_err(faulted)? {
+            (Reply::Parsed(parsed), worker) => {
+                Ok(ParsedPass { parsed, job, plan: None, shared_inputs: None, worker: Some(worker) })
+            }
+            (Reply::Failed { cause, header_missing, .. }, _) => {
+                Err(failure(unit, pass, &cause, remedy_for_error(unit, header_missing)))
+            }
+            _ => Err(faulted(Fault::Crashed("it gave an answer to another job".to_owned()))),
+        }
+    }
+
+    /// None if code generation cannot run.
+    pub fn emission(&self, job: &Job, worker: Option<Worker>) -> Option<Vec<Emitted>> {
+        self.as_job(|| {
+            self.timings.time(Stage::Confirm, || {
+                let start = || match Worker::run(&self.program, &mut job.clone(), self.limits()) {
+                    Ok((Reply::Parsed(_), worker)) => Some(worker),
+                    _ => None,
+                };
+                worker
+                    .or_else(start)?
+                    .order(&Order::Emission)
+                    .inspect_err(|fault| self.say(|| format!("no code generation: {fault}")))
+                    .ok()?
+            })
+        })
+    }
+}

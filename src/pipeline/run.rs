@@ -1,0 +1,107 @@
+//! What the stages of one run share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use super::headers::Headers;
+use super::timings::Timings;
+use super::{Error, Progress, Request};
+use crate::analysis::models::Models;
+use crate::cache::{Inspector, Store};
+use crate::frontend::Limits;
+use crate::sharing::Scanner;
+
+/// A job is a running worker, and at most one more that waits for the other side of its unit.
+const BYTES_PER_JOB: u64 = 2 << 30;
+/// The analyses recurse as deeply as the program's calls nest. Only what is touched is ever mapped.
+pub const STACK_BYTES: usize = 1 << 30;
+
+pub struct Run<'a> {
+    pub request: &'a Request,
+    pub progress: &'a dyn Progress,
+    pub program: PathBuf,
+    pub store: Store,
+    pub inspector: Inspector,
+    pub scanner: Scanner,
+    pub headers: Headers,
+    pub timings: Timings,
+    models: std::sync::OnceLock<Models>,
+    free_jobs: (Mutex<usize>, Condvar),
+}
+
+fn available_memory() -> Option<u64> {
+    let number = |path: &str, prefix: &str| {
+        let text = std::fs::read_to_string(path).ok()?;
+        text.lines().find_map(|line| line.strip_prefix(prefix)?.split_whitespace().next()?.parse::<u64>().ok())
+    };
+    let machine = number("/proc/meminfo", "MemAvailable:").map(|kibibytes| kibibytes << 10);
+    let container =
+        number("/sys/fs/cgroup/memory.max", "").or_else(|| number("/sys/fs/cgroup/memory/memory.limit_in_bytes", ""));
+    machine.into_iter().chain(container).min()
+}
+
+pub fn jobs(request: &Request) -> usize {
+    let by_cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let by_memory = || available_memory().map_or(usize::MAX, |bytes| (bytes / BYTES_PER_JOB) as usize);
+    request.jobs.map_or_else(|| by_cores().min(by_memory()).max(1), NonZeroUsize::get)
+}
+
+impl<'a> Run<'a> {
+    pub fn with<T: Send>(
+        request: &'a Request,
+        progress: &'a dyn Progress,
+        work: impl FnOnce(&Self) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        let jobs = jobs(request);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build();
+        let pool = pool.map_err(|error| Error(format!("cannot start {jobs} jobs: {error}; lower `-j`")))?;
+        let store = Store::open(request.cache.as_deref().filter(|_| !request.reference));
+        let stamps = store.key(&("stamps", std::env::current_dir().ok()));
+        let run = Self {
+            request,
+            progress,
+            program: std::env::current_exe()
+                .map_err(|error| Error(format!("cannot find this program to start workers: {error}")))?,
+            inspector: Inspector::load(&store, stamps),
+            store,
+            scanner: Scanner::default(),
+            headers: Headers::default(),
+            timings: Timings::new(),
+            models: std::sync::OnceLock::new(),
+            free_jobs: (Mutex::new(jobs), Condvar::new()),
+        };
+        let result = pool.install(|| work(&run));
+        run.inspector.save(&run.store, stamps);
+        run.store.trim(request.cache_limit_bytes);
+        if request.timings {
+            run.timings.report(jobs).iter().for_each(|line| progress.line(line));
+        }
+        result
+    }
+
+    pub fn models(&self) -> &Models {
+        self.models.get_or_init(|| Models::new(&self.request.policy.models))
+    }
+
+    pub fn limits(&self) -> Limits {
+        Limits { time: self.request.timeout, memory_bytes: self.request.memory_limit_bytes }
+    }
+
+    pub fn say(&self, text: impl FnOnce() -> String) {
+        if self.request.verbose {
+            self.progress.line(&text());
+        }
+    }
+
+    /// Waits until fewer than `-j` pieces of work are running.
+    pub fn as_job<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (free, freed) = &self.free_jobs;
+        let count = || free.lock().unwrap_or_else(PoisonError::into_inner);
+        *freed.wait_while(count(), |free| *free == 0).unwrap_or_else(PoisonError::into_inner) -= 1;
+        let result = work();
+        *count() += 1;
+        freed.notify_one();
+        result
+    }
+}

@@ -1,0 +1,297 @@
+//! Checks units, or takes their results from the cache.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use blake3::Hash;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::judge::{self, Confirmer};
+use super::parse::ParsedPass;
+use super::run::Run;
+use super::timings::Stage;
+use crate::analysis::memory::{Doubts, Export, Import, Imports};
+use crate::cache::{Input, Seen, digest};
+use crate::facts::{Facts, Key};
+use crate::finding::Failure;
+use crate::frontend::{Job, Mode, Worker};
+use crate::project::{self, Compiler, Language, Pass, Unit};
+use crate::rules::{Context, Nvcc, Verdict};
+use crate::sharing::{self, Plan};
+
+/// A function's summary, which stays encoded until another unit needs it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Offer {
+    pub key: Key,
+    pub name: String,
+    pub involves_gpu: bool,
+    pub is_boundary: bool,
+    pub summary: Vec<u8>,
+}
+
+impl From<Export> for Offer {
+    fn from(Export { key, name, summary }: Export) -> Self {
+        let encoded = postcard::to_stdvec(&summary).expect("a summary is plain data");
+        Self { key, name, involves_gpu: summary.involves_gpu(), is_boundary: summary.is_boundary(), summary: encoded }
+    }
+}
+
+/// What the rules make of a unit, given some summaries from other units.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Judgement {
+    pub verdicts: Vec<Verdict>,
+    pub offers: Vec<Offer>,
+    pub imports: Vec<Import>,
+    pub doubts: Doubts,
+}
+
+/// How a unit was parsed. It is worth knowing even after the unit has changed.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Experience {
+    /// By their keys in the store.
+    plans: Vec<Hash>,
+    as_nvcc: bool,
+    seconds: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Record {
+    inputs: Vec<Input>,
+    shared_inputs: Vec<Hash>,
+    experience: Experience,
+    pub sources: Vec<PathBuf>,
+    /// Of the encoded facts, which are an entry of their own.
+    pub facts: Hash,
+    /// With nothing known of other units.
+    pub judgement: Judgement,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct UnitResult {
+    pub unit: Unit,
+    pub record: Result<Record, Failure>,
+}
+
+struct Pending {
+    index: usize,
+    unit: Unit,
+    experience: Option<Experience>,
+    /// Those of the last run whose headers are still good, or else new ones.
+    plans: Vec<Arc<Plan>>,
+    is_planned: bool,
+}
+
+impl Run<'_> {
+    fn unit_key(&self, kind: &str, unit: &Unit) -> Hash {
+        self.store.key(&(kind, unit, &self.request.policy))
+    }
+
+    fn is_fresh(&self, record: &Record) -> bool {
+        record.inputs.iter().all(|input| self.inspector.holds(input))
+            && record.shared_inputs.iter().all(|key| self.shared_inputs_hold(*key))
+    }
+
+    /// The results come in the order of the units.
+    pub fn check_all(&self, units: Vec<Unit>) -> Vec<UnitResult> {
+        self.progress.add_units(units.len());
+        let look_up = |unit: &Unit| {
+            self.store.get::<Record>(self.unit_key("record", unit)).map(|record| (self.is_fresh(&record), record))
+        };
+        let records: Vec<_> = self.timings.time(Stage::Cache, || units.par_iter().map(look_up).collect());
+        let (mut results, mut pending) = (Vec::new(), Vec::new());
+        for (index, (unit, record)) in units.into_iter().zip(records).enumerate() {
+            match record {
+                Some((true, record)) => {
+                    self.progress.unit_done(&unit.file);
+                    results.push((index, UnitResult { unit, record: Ok(record) }));
+                }
+                stale => pending.push(Pending {
+                    index,
+                    unit,
+                    experience: stale.map(|(_, record)| record.experience),
+                    plans: Vec::new(),
+                    is_planned: false,
+                }),
+            }
+        }
+        if !self.request.reference && !pending.is_empty() {
+            self.timings.time(Stage::Plan, || self.plan(&mut pending));
+        }
+        let size = |unit: &Unit| std::fs::metadata(&unit.file).map_or(0, |metadata| metadata.len());
+        let cost = |pending: &Pending| {
+            (pending.experience.as_ref().map_or(u64::MAX, |known| (known.seconds * 1e3) as u64), size(&pending.unit))
+        };
+        pending.sort_by_cached_key(|pending| std::cmp::Reverse(cost(pending)));
+        let checked: Vec<_> = (pending.into_iter().par_bridge())
+            .map(|pending| {
+                let record = self.check(&pending);
+                self.progress.unit_done(&pending.unit.file);
+                (pending.index, UnitResult { unit: pending.unit, record })
+            })
+            .collect();
+        results.extend(checked.into_iter().map(|(index, result)| (index, self.unless_changed(result))));
+        results.sort_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// Findings in a text that has since been edited would point at the wrong lines.
+    fn unless_changed(&self, result: UnitResult) -> UnitResult {
+        let mut read = result
+            .record
+            .iter()
+            .flat_map(|record| &record.inputs)
+            .filter(|input| matches!(input.seen, Seen::Contents(_)));
+        let Some(changed) = read.find(|input| !self.inspector.holds_now(input)) else { return result };
+        let cause = format!("{} changed during the run", changed.path.display());
+        UnitResult {
+            record: Err(Failure { unit: result.unit.file.clone(), cause, remedy: "run again".to_owned() }),
+            unit: result.unit,
+        }
+    }
+
+    fn plan(&self, pending: &mut [Pending]) {
+        pending.par_iter_mut().for_each(|Pending { unit, experience, plans, .. }| {
+            for known in experience.iter() {
+                let is_ready = |plan: &Plan| {
+                    unit.passes()
+                        .par_iter()
+                        .take(2)
+                        .map(|pass| self.stored_header(plan, pass, known.as_nvcc).is_some())
+                        .reduce(|| false, |first, second| first || second)
+                };
+                *plans = known
+                    .plans
+                    .iter()
+                    .filter_map(|key| self.store.get::<Plan>(*key))
+                    .filter(is_ready)
+                    .map(Arc::new)
+                    .collect();
+            }
+        });
+        let mut unplanned: Vec<&mut Pending> = pending.iter_mut().filter(|pending| pending.plans.is_empty()).collect();
+        let units: Vec<&Unit> = unplanned.iter().map(|pending| &pending.unit).collect();
+        let plans =
+            if units.is_empty() { Vec::new() } else { sharing::plans_for(&units, &self.scanner, self.store.lasts()) };
+        for (pending, plans) in unplanned.iter_mut().zip(plans) {
+            (pending.plans, pending.is_planned) = (plans, true);
+        }
+    }
+
+    fn check(&self, pending: &Pending) -> Result<Record, Failure> {
+        let unit = &pending.unit;
+        let own_plans = OnceLock::new();
+        let plans = || {
+            let own = || own_plans.get_or_init(|| sharing::plans_for(&[unit], &self.scanner, true).concat()).iter();
+            let later =
+                (!pending.is_planned && !self.request.reference).then_some(own).into_iter().flat_map(|own| own());
+            Box::new(pending.plans.iter().chain(later).cloned()) as Box<dyn Iterator<Item = _>>
+        };
+        let passes = self.parse(unit, &plans, unit.compiler != Compiler::Clang)?;
+        let mut experience = Experience { as_nvcc: passes[0].job.as_nvcc, ..Experience::default() };
+        let (mut inputs, mut shared_inputs, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut encoded, mut trees) = (Vec::new(), Vec::new());
+        for ParsedPass { parsed, job, plan, shared_inputs: shared, worker } in passes {
+            experience.seconds += parsed.parse_seconds + parsed.extract_seconds;
+            experience
+                .plans
+                .extend(plan.map(|plan| self.keep_plan(&plan)).filter(|key| !experience.plans.contains(key)));
+            inputs.extend(parsed.inputs);
+            shared_inputs.extend(shared);
+            sources.extend(parsed.sources);
+            encoded.push(parsed.facts);
+            trees.push((job, worker));
+        }
+        inputs.sort_by(|first: &Input, second| first.path.as_os_str().cmp(second.path.as_os_str()));
+        inputs.dedup();
+        sources.sort_by(|first: &PathBuf, second| first.as_os_str().cmp(second.as_os_str()));
+        sources.dedup();
+        self.timings.add_unit(&unit.file, experience.seconds);
+        let judgement = self.judge(unit, &encoded, &Imports::default(), experience.as_nvcc, trees);
+        let record = Record { inputs, shared_inputs, experience, sources, facts: digest(&encoded), judgement };
+        self.keep_facts(unit, &encoded);
+        self.store.put(self.unit_key("record", unit), &record);
+        Ok(record)
+    }
+
+    fn keep_plan(&self, plan: &Plan) -> Hash {
+        let key = self.store.key(plan);
+        if self.store.get::<Plan>(key).is_none() {
+            self.store.put(key, plan);
+        }
+        key
+    }
+
+    pub fn keep_facts(&self, unit: &Unit, encoded: &Vec<Vec<u8>>) {
+        self.store.put(self.unit_key("facts", unit), encoded);
+    }
+
+    /// From the store, or else by parsing the unit again.
+    pub fn facts(&self, unit: &Unit, record: &Record) -> Result<Vec<Vec<u8>>, Failure> {
+        let stored = self.store.get(self.unit_key("facts", unit)).filter(|encoded| digest(encoded) == record.facts);
+        let parse = || self.parse(unit, &|| Box::new(std::iter::empty()), record.experience.as_nvcc);
+        stored.map_or_else(|| Ok(parse()?.into_iter().map(|pass| pass.parsed.facts).collect()), Ok)
+    }
+
+    pub fn judge_again(&self, unit: &Unit, record: &Record, imports: &Imports) -> Result<Judgement, Failure> {
+        Ok(self.judge(unit, &self.facts(unit, record)?, imports, record.experience.as_nvcc, Vec::new()))
+    }
+
+    fn judge(
+        &self,
+        unit: &Unit,
+        encoded: &[Vec<u8>],
+        imports: &Imports,
+        as_nvcc: bool,
+        mut trees: Vec<(Job, Option<Worker>)>,
+    ) -> Judgement {
+        let policy = &self.request.policy;
+        let context = Context {
+            policy,
+            models: self.models(),
+            nvcc: if let Compiler::Nvcc { extended_lambda, relaxed_constexpr } = unit.compiler {
+                Some(Nvcc { extended_lambda, relaxed_constexpr })
+            } else {
+                None
+            },
+            hip: unit.language == Language::Hip,
+            relocatable: unit.relocatable,
+            unified_memory: unit.unified_memory || policy.unified_memory,
+            read: &project::read_source,
+        };
+        let (candidates, analysis) = self.as_job(|| {
+            self.timings.time(Stage::Rules, || {
+                let facts: Vec<Facts> = encoded
+                    .iter()
+                    .map(|bytes| postcard::from_bytes(bytes).expect("the facts have been verified"))
+                    .collect();
+                judge::candidates(&context, &facts, imports)
+            })
+        });
+        let architectures: Vec<String> = trees.iter().map(|(job, _)| job.pass.architecture().to_owned()).collect();
+        let mut generate = |architecture: &str, whole: bool| {
+            let is_it = |(job, _): &&mut (Job, _)| {
+                job.pass.architecture() == architecture && (!whole || self.request.reference)
+            };
+            if let Some((job, worker)) = trees.iter_mut().find(is_it) {
+                return self.emission(job, worker.take());
+            }
+            let pass = if architecture.is_empty() { Pass::Host } else { Pass::Device(architecture.to_owned()) };
+            self.emission(
+                &self.job(unit, &pass, if whole || self.request.reference { Mode::Whole } else { Mode::Lazy }, as_nvcc),
+                None,
+            )
+        };
+        let mut confirmer = Confirmer::new(&mut generate);
+        for architecture in architectures.iter().filter(|_| self.request.reference) {
+            confirmer.generated(architecture, false);
+        }
+        let verdicts = confirmer.confirm(candidates, self.request.reference);
+        Judgement {
+            verdicts,
+            offers: analysis.exports.into_iter().map(Offer::from).collect(),
+            imports: analysis.imports,
+            doubts: analysis.doubts,
+        }
+    }
+}

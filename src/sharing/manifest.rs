@@ -1,0 +1,89 @@
+//! What a precompiled header holds, and what its files assume of each other.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::cache::{Input, Seen};
+use crate::facts::{Event, EventKind, Facts, File, FileId, Objection};
+use crate::project::Unit;
+
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    pub files: Vec<Arc<File>>,
+    /// By file, in order. File 0 has those of the command line, which every unit shares.
+    pub events: Vec<Vec<(EventKind, FileId)>>,
+    /// By file, the names that it includes or looks for.
+    pub spellings: Vec<Vec<String>>,
+    /// The `-iquote` and `-I` folders that it was built with.
+    pub folders: (Vec<PathBuf>, Vec<PathBuf>),
+    /// The definitions that matter even if unused, each with its file.
+    pub roots: Vec<(FileId, u64)>,
+    pub objections: Vec<Objection>,
+    /// The contents of the user's files. A unit depends on just those that it includes.
+    pub users_inputs: Vec<(FileId, Input)>,
+}
+
+impl Manifest {
+    pub fn new(unit: &Unit, facts: &Facts, all: Vec<Event>) -> Self {
+        let mut events = vec![Vec::new(); facts.files.len()];
+        let mut spellings = vec![Vec::new(); facts.files.len()];
+        for Event { kind, within, file, name } in all {
+            if matches!(kind, EventKind::Includes | EventKind::LooksFor) && !spellings[within].contains(&name) {
+                spellings[within].push(name);
+            }
+            events[within].push((kind, file));
+        }
+        let folders = (unit.quote_dirs.clone(), unit.include_dirs.clone());
+        Self {
+            files: facts.files.clone(),
+            events,
+            spellings,
+            folders,
+            roots: Vec::new(),
+            objections: facts.objections.clone(),
+            users_inputs: Vec::new(),
+        }
+    }
+
+    /// Returns the other inputs.
+    pub fn take_users_inputs(&mut self, inputs: Vec<Input>) -> Vec<Input> {
+        let users = self.files.iter().enumerate().filter(|(_, file)| !file.system);
+        let users: FxHashMap<&PathBuf, FileId> = users.map(|(id, file)| (&file.path, id)).collect();
+        let mut others = Vec::new();
+        for input in inputs {
+            let real = matches!(input.seen, Seen::Contents(_)).then(|| input.path.canonicalize().ok()).flatten();
+            match real.and_then(|real| users.get(&real)) {
+                Some(file) => self.users_inputs.push((*file, input)),
+                None => others.push(input),
+            }
+        }
+        others
+    }
+
+    fn includes(&self, file: FileId) -> impl Iterator<Item = FileId> {
+        self.events[file].iter().filter(|(kind, _)| *kind == EventKind::Includes).map(|(_, included)| *included)
+    }
+
+    /// The names, as the plan's lines spell them, of the headers that lead to these files.
+    pub fn headers_leading_to(&self, main: FileId, goals: &[FileId]) -> Vec<String> {
+        let leads_there = |header: FileId, prelude: &FxHashSet<FileId>| {
+            self.closure(header).iter().any(|file| goals.contains(file) && !prelude.contains(file))
+        };
+        let prelude = self.closure(0);
+        let tops = self.spellings[main]
+            .iter()
+            .filter_map(|name| Some((name, self.includes(main).find(|file| self.files[*file].path.ends_with(name))?)));
+        tops.filter(|(_, file)| leads_there(*file, &prelude)).map(|(name, _)| name.clone()).collect()
+    }
+
+    fn closure(&self, start: FileId) -> FxHashSet<FileId> {
+        let (mut found, mut pending) = (FxHashSet::from_iter([start]), vec![start]);
+        while let Some(file) = pending.pop() {
+            pending.extend(self.includes(file).filter(|included| found.insert(*included)));
+        }
+        found
+    }
+}

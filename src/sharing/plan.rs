@@ -1,0 +1,147 @@
+//! Chooses what to precompile for which units.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::scan::{Header, Inclusion, Scanner};
+use crate::project::Unit;
+
+/// So many units with the same flags repay a header of their own.
+const LARGE_GROUP: usize = 8;
+/// A header is shared if one unit in so many includes it, and at least two do.
+const RAREST_SHARE: usize = 30;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Plan {
+    /// The flags to precompile with. It has no file.
+    pub flags: Unit,
+    /// Each includes one header.
+    pub lines: Vec<String>,
+}
+
+/// What units must have in common to share anything.
+pub fn pool_of(unit: &Unit) -> Unit {
+    Unit { macros: Vec::new(), include_dirs: Vec::new(), quote_dirs: Vec::new(), ..flags_of(unit) }
+}
+
+fn flags_of(unit: &Unit) -> Unit {
+    Unit { file: PathBuf::new(), ..unit.clone() }
+}
+
+fn group_by(members: impl IntoIterator<Item = usize>, key: impl Fn(usize) -> Unit) -> Vec<Vec<usize>> {
+    let mut groups: BTreeMap<Unit, Vec<usize>> = BTreeMap::new();
+    members.into_iter().for_each(|member| groups.entry(key(member)).or_default().push(member));
+    groups.into_values().collect()
+}
+
+/// For each unit, the plans to try in turn. With `for_later`, even a lone unit gets one, for the next edit.
+pub fn plans_for(units: &[&Unit], scanner: &Scanner, for_later: bool) -> Vec<Vec<Arc<Plan>>> {
+    let inclusions: Vec<Vec<Inclusion>> = units.par_iter().map(|unit| scanner.inclusions(unit)).collect();
+    let planner = Planner { units, inclusions: &inclusions };
+    let mut plans = vec![Vec::new(); units.len()];
+    let mut offer = |members: &[usize], offered: &[Arc<Plan>]| {
+        for (member, plan) in members.iter().flat_map(|member| offered.iter().map(move |plan| (*member, plan))) {
+            if !plans[member].contains(plan) {
+                plans[member].push(plan.clone());
+            }
+        }
+    };
+    for pool in group_by(0..units.len(), |unit| pool_of(units[unit])) {
+        let groups = group_by(pool, |unit| flags_of(units[unit]));
+        let (large, small): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| group.len() >= LARGE_GROUP);
+        let mixed = small.concat();
+        if mixed.len() > 1 || (for_later && !mixed.is_empty()) {
+            offer(&mixed, &planner.ladder(&mixed));
+        }
+        for group in large.iter().chain(small.iter().filter(|group| group.len() > 1)) {
+            offer(group, &planner.ladder(group));
+        }
+    }
+    plans
+}
+
+struct Planner<'a> {
+    units: &'a [&'a Unit],
+    inclusions: &'a [Vec<Inclusion>],
+}
+
+fn visit<'a>(inclusions: &'a [Inclusion], enter: &mut impl FnMut(&'a Inclusion) -> bool) {
+    for inclusion in inclusions {
+        if enter(inclusion) {
+            visit(&inclusion.inner, enter);
+        }
+    }
+}
+
+impl Planner<'_> {
+    /// From the most that the units could share down to the compiler's own prelude.
+    fn ladder(&self, members: &[usize]) -> Vec<Arc<Plan>> {
+        let mut counts: FxHashMap<&Header, usize> = FxHashMap::default();
+        for member in members {
+            visit(&self.inclusions[*member], &mut |inclusion| {
+                *counts.entry(&inclusion.header).or_default() += 1;
+                true
+            });
+        }
+        let few = (members.len() / RAREST_SHARE).max(2).min(members.len());
+        let most = (members.len() * 2).div_ceil(3).max(few);
+        let flags = self.common_flags(members, few);
+        let rungs: [&dyn Fn(&Header) -> bool; 4] = [
+            &|header| counts[header] >= few,
+            &|header| counts[header] >= most,
+            &|header| counts[header] >= few && matches!(header, Header::System(_)),
+            &|_| false,
+        ];
+        rungs
+            .iter()
+            .map(|is_shared| Arc::new(Plan { flags: flags.clone(), lines: self.lines(members, is_shared) }))
+            .collect()
+    }
+
+    fn common_flags(&self, members: &[usize], few: usize) -> Unit {
+        let units = || members.iter().map(|member| self.units[*member]);
+        let popular = |dirs: fn(&Unit) -> &Vec<PathBuf>| {
+            let mut counts: FxHashMap<&PathBuf, usize> = FxHashMap::default();
+            units().flat_map(dirs).for_each(|folder| *counts.entry(folder).or_default() += 1);
+            units()
+                .flat_map(dirs)
+                .filter(|folder| counts.remove(folder).is_some_and(|count| count >= few))
+                .cloned()
+                .collect()
+        };
+        let mut flags = flags_of(self.units[members[0]]);
+        flags.macros.retain(|flag| units().all(|unit| unit.macros.contains(flag)));
+        Unit { include_dirs: popular(|unit| &unit.include_dirs), quote_dirs: popular(|unit| &unit.quote_dirs), ..flags }
+    }
+
+    /// The outermost shared headers, in the order in which the units come to them.
+    fn lines(&self, members: &[usize], is_shared: impl Fn(&Header) -> bool) -> Vec<String> {
+        let (mut seen, mut lines) = (FxHashSet::default(), Vec::new());
+        for member in members {
+            visit(&self.inclusions[*member], &mut |inclusion| {
+                let is_taken = inclusion.is_movable && is_shared(&inclusion.header);
+                if is_taken && seen.insert(&inclusion.header) {
+                    lines.extend(line_for(&inclusion.header));
+                }
+                !is_taken
+            });
+        }
+        lines
+    }
+}
+
+fn line_for(header: &Header) -> Option<String> {
+    match header {
+        Header::Users(path) => {
+            path.to_str().filter(|path| !path.contains(['"', '\n', '\r'])).map(|path| format!("#include \"{path}\"\n"))
+        }
+        Header::System(name) => {
+            (!name.contains('>')).then(|| format!("#if __has_include(<{name}>)\n#include <{name}>\n#endif\n"))
+        }
+    }
+}
