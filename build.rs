@@ -84,9 +84,9 @@ fn compile_wrapper<const N: usize>(llvm: &Llvm, folders: [&str; N]) -> [Vec<Path
 fn link_program(llvm: &Llvm, objects: &[PathBuf]) {
     let pass = |argument: &str| println!("cargo:rustc-link-arg-bins={argument}");
     objects.iter().for_each(|object| pass(&object.to_string_lossy()));
-    let hooks = fs::read_to_string("wrapper/driver/hooks.cpp").expect("the hooks are part of the sources");
-    for symbol in hooks.split('"').filter(|text| text.starts_with("_ZN")) {
-        pass(&format!("-Wl,--wrap={symbol}"));
+    for source in files_in(Path::new("wrapper/driver"), |name| name.ends_with(".cpp")) {
+        let text = fs::read_to_string(source).expect("the wrapper is part of the sources");
+        text.split('"').filter(|part| part.starts_with("_ZN")).for_each(|symbol| pass(&format!("-Wl,--wrap={symbol}")));
     }
     // The cache tells builds apart by it.
     pass("-Wl,--build-id");

@@ -62,6 +62,8 @@ typedef struct {
   hc_vocabulary vocabulary;
   // A precompiled header to start from, or empty.
   hc_text precompiled;
+  // With one, these directives stand in for the macros and forced includes of the arguments.
+  hc_text predefines;
   // Defined as 1 outside system headers, and undefined inside them. May be empty.
   hc_text user_macro;
   const hc_refusal* relaxed;
@@ -73,6 +75,8 @@ typedef struct {
   bool skip_device_bodies;
   // Redeclarations pool their targets, where Clang would overload on them.
   bool merge_targets;
+  // `long double` on the device has the layout that it has on the host.
+  bool host_long_double;
   void* context;
   // Called for every question put to the file system. `data` goes with contents.
   void (*observe)(void* context, hc_observation observation, hc_text path, hc_text data);

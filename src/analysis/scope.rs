@@ -51,7 +51,7 @@ pub fn entries(facts: &Facts) -> Vec<SymbolId> {
 /// Whether some rule could object to a definition that nothing emits.
 fn is_notable(facts: &Facts, symbol: &Symbol, body: &Body) -> bool {
     let is_promised =
-        symbol.exists_on(facts.side) && symbol.function.as_ref().is_none_or(|function| !function.follows_its_callers());
+        symbol.exists_on(facts.side) && !symbol.follows_its_users();
     let is_wrong = || {
         let is_thread_local = |to: &Symbol| to.variable.as_ref().is_some_and(|variable| variable.thread_local);
         let on_device = facts.side == Side::Device;

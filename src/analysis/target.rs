@@ -22,11 +22,6 @@ impl Function {
             (_, false) => Target::Host,
         }
     }
-
-    /// Nothing in its declaration promises that it works on a side that does not use it.
-    pub fn follows_its_callers(&self) -> bool {
-        self.target() == Target::Both && self.device != Attribute::Written
-    }
 }
 
 impl Symbol {
@@ -37,6 +32,11 @@ impl Symbol {
             (_, Some(Space::Device | Space::Constant | Space::Shared)) => Target::Device,
             _ => Target::Both,
         }
+    }
+
+    /// Nothing in its declaration promises that it works on a side that does not use it.
+    pub fn follows_its_users(&self) -> bool {
+        self.target() == Target::Both && self.function.as_ref().is_none_or(|function| function.device != Attribute::Written)
     }
 
     /// This side has its code or its value.

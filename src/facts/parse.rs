@@ -24,6 +24,8 @@ pub struct Diagnostic {
     pub position: String,
     /// The same, for the use that began the instantiation.
     pub origin: String,
+    /// The earlier definition, if it is about a second one.
+    pub previous: Spot,
     pub within: Option<Key>,
     pub warning: bool,
     /// Clang reports it only if it takes the function to be emitted.

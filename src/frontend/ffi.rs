@@ -110,12 +110,14 @@ pub(super) struct Parse<'a> {
     pub virtual_files: &'a [(&'a str, &'a str)],
     pub models: &'a Models,
     pub precompiled: Option<&'a Path>,
+    pub predefines: &'a str,
     pub user_macro: &'a str,
     pub relaxed: &'a [Refusal],
     pub prefix: bool,
     pub lazy: bool,
     pub skip_device_bodies: bool,
-    pub merge_targets: bool,
+    /// Clang is to behave like nvcc, where the wrapper can have it do so.
+    pub like_nvcc: bool,
 }
 
 /// Both methods take `&self`, since the tree reads files while `finish` is running.
@@ -157,13 +159,15 @@ pub(super) fn parse<C: Client>(parse: &Parse, client: &C) {
         virtual_files: texts(&files),
         vocabulary: vocabulary.raw(),
         precompiled: hc_text::of(parse.precompiled.map_or(&[][..], |path| path.as_os_str().as_bytes())),
+        predefines: hc_text::of(parse.predefines),
         user_macro: hc_text::of(parse.user_macro),
         relaxed: relaxed.as_ptr(),
         relaxed_count: relaxed.len(),
         prefix: parse.prefix,
         lazy: parse.lazy,
         skip_device_bodies: parse.skip_device_bodies,
-        merge_targets: parse.merge_targets,
+        merge_targets: parse.like_nvcc,
+        host_long_double: parse.like_nvcc,
         context: std::ptr::from_ref(client).cast_mut().cast(),
         observe: Some(observe::<C>),
         finish: Some(finish::<C>),

@@ -19,7 +19,7 @@ pub enum Mode {
     /// Does only what can change a finding.
     Lazy,
     /// The same, on top of a precompiled header. The manifest is encoded, since only the worker reads it.
-    Shared { header: PathBuf, manifest: Vec<u8> },
+    Shared { header: PathBuf, manifest: Vec<u8>, predefines: String },
     /// Precompiles these lines into the folder. The unit gives only the flags.
     Precompile { lines: Vec<String>, folder: PathBuf },
 }

@@ -71,12 +71,13 @@ impl Session {
             virtual_files: &files,
             models: &self.models,
             precompiled: if let Mode::Shared { header, .. } = mode { Some(header) } else { None },
+            predefines: if let Mode::Shared { predefines, .. } = mode { predefines } else { "" },
             user_macro: if self.job.as_nvcc { "__NVCC__" } else { "" },
             relaxed: &self.job.relaxed,
             prefix: shared_text.is_some(),
             lazy,
             skip_device_bodies: lazy && *pass == Pass::Host && unit.language != Language::Cxx,
-            merge_targets: is_nvcc,
+            like_nvcc: is_nvcc,
         };
         ffi::parse(&parse, self);
     }
@@ -123,7 +124,7 @@ impl Session {
                 let events: Vec<Event> = tree.ask(HC_INCLUDES, 0);
                 let main =
                     tree.facts.files.iter().position(|file| file.path == Path::new(SHARED_SOURCE)).unwrap_or_default();
-                let files: Vec<_> = errors.iter().map(|error| error.place.0).collect();
+                let files: Vec<_> = errors.iter().flat_map(|error| [error.place.0, error.previous.0]).collect();
                 Manifest::new(&self.job.unit, &tree.facts, events).headers_leading_to(main, &files)
             }
             _ => Vec::new(),

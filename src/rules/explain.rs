@@ -37,7 +37,7 @@ impl Offence {
         let is_emitted = !self.dead && pass.emitted.contains(self.within);
         let prediction = if is_emitted && context.counts(pass, self.within) {
             Prediction::Emitted(claims)
-        } else if !is_users || function.function.as_ref().is_some_and(|function| function.follows_its_callers()) {
+        } else if !is_users || function.follows_its_users() {
             // An ordinary lambda that uses the host's library is no mistake in waiting.
             return Vec::new();
         } else if is_emitted {

@@ -4,6 +4,7 @@
 //! includes are replayed over the manifest, and whatever could tell the difference is a misfit.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::manifest::Manifest;
 use crate::analysis::directives;
 use crate::cache::{Input, Seen};
-use crate::facts::{Event, EventKind, Facts, FileId, Objection};
+use crate::facts::{Event, EventKind, Facts, File, FileId, Objection};
 use crate::project::Unit;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -141,18 +142,15 @@ impl<'a> Fit<'a> {
 
     /// Once the facts are known: none may come from a file that the unit does not include.
     pub fn check_uses(&self, facts: &Facts, events: &[Event]) -> Result<(), Misfit> {
-        let relied_on = events.iter().filter(|event| event.kind == EventKind::ReliesOn).map(|event| event.file);
-        let declared = facts
-            .symbols
-            .iter()
-            .map(|symbol| symbol.place.0)
-            .chain(facts.constants.iter().map(|constant| constant.place.0));
-        let mut used = vec![false; facts.files.len()];
-        relied_on.chain(declared).for_each(|file| used[file] = true);
-        let users = facts.files.iter().zip(used).filter(|(file, is_used)| *is_used && !file.system);
-        users
-            .filter_map(|(file, _)| self.by_path.get(file.path.as_os_str()))
-            .try_for_each(|file| self.require(*file, Path::new("the unit")))
+        let is_absent = |file: &Arc<File>| !file.system && self.by_path.get(file.path.as_os_str()).is_some_and(|id| self.progress[*id] == Progress::Unseen);
+        let absent: Vec<bool> = facts.files.iter().map(is_absent).collect();
+        let chosen = events.iter().filter(|event| event.kind == EventKind::ReliesOn).map(|event| (event.file, "a specialization"));
+        let symbols = facts.symbols.iter().map(|symbol| (symbol.place.0, symbol.name.as_str()));
+        let constants = facts.constants.iter().map(|constant| (constant.place.0, constant.name.as_str()));
+        match chosen.chain(symbols).chain(constants).find(|(file, _)| absent[*file]) {
+            Some((file, what)) => misfit(format!("it would get {what} from {}, which it does not include", facts.files[file].path.display())),
+            None => Ok(()),
+        }
     }
 
     pub fn roots(&self) -> Vec<u64> {

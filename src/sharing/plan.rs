@@ -24,6 +24,23 @@ pub struct Plan {
     pub lines: Vec<String>,
 }
 
+impl Plan {
+    /// The directives that give a unit those of its macros that the header was built without. The others are not
+    /// repeated, since a header may have changed them.
+    pub fn predefines_for(&self, unit: &Unit) -> String {
+        let name = |flag: &str| flag[2..].split(['=', '(']).next().map(str::to_owned);
+        let own: Vec<_> = unit.macros.iter().filter(|flag| !self.flags.macros.contains(flag)).map(|flag| name(flag)).collect();
+        let directive = |flag: &String| match flag.lines().next().unwrap_or(flag).split_at(2) {
+            ("-U", name) => format!("#undef {name}\n"),
+            (_, definition) => {
+                let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+                format!("#define {name} {value}\n\n")
+            }
+        };
+        unit.macros.iter().filter(|flag| own.contains(&name(flag))).map(directive).collect()
+    }
+}
+
 /// What units must have in common to share anything.
 pub fn pool_of(unit: &Unit) -> Unit {
     Unit { macros: Vec::new(), include_dirs: Vec::new(), quote_dirs: Vec::new(), ..flags_of(unit) }

@@ -29,6 +29,7 @@ std::string format(const Diagnostic& diagnostic) {
 } // namespace
 
 void Diagnostics::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
+  if (diagnostic.getID() == diag::note_previous_definition && !records.empty()) records.back().previous = diagnostic.getLocation();
   if (level < DiagnosticsEngine::Warning) return;
   const FunctionDecl* within = sema ? sema->getCurFunctionDecl(/*AllowLambda=*/true) : nullptr;
   if (within && level >= DiagnosticsEngine::Error) hooks.blame(within);
@@ -76,6 +77,7 @@ void Diagnostics::write(Tree& tree, Json& json) {
       if (record.deferred) return;
       writePosition("position", record.location);
       writePosition("origin", record.origin);
+      tree.files.place(json, "previous", record.previous);
     });
     objects(json, "waived", hooks.waivers, [&](const Hooks::Waiver& waiver) {
       json.attribute("name", waiver.name);

@@ -26,6 +26,8 @@ private:
     bool deferred;
     // Where the instantiations that it arose in began.
     clang::SourceLocation origin;
+    // Of a redefinition.
+    clang::SourceLocation previous = {};
   };
 
   void addDeferred();

@@ -49,15 +49,8 @@ void Includes::HasInclude(SourceLocation, StringRef spelling, bool, OptionalFile
   events.push_back({"looks_for", current, 0, nullptr, spelling.str()});
 }
 
-void Includes::MacroDefined(const Token& name, const MacroDirective* definition) {
-  const IdentifierInfo* macro = name.getIdentifierInfo();
-  if (!macro->isFromAST()) return;
-  // The command line's macros are defined again after a precompiled header has been read.
-  const MacroDirective* before = definition->getPrevious();
-  if (before && before->getMacroInfo() &&
-      before->getMacroInfo()->isIdenticalTo(*definition->getMacroInfo(), preprocessor, true) && !current)
-    return;
-  events.push_back({"defines", current, 0, macro});
+void Includes::MacroDefined(const Token& name, const MacroDirective*) {
+  if (name.getIdentifierInfo()->isFromAST()) events.push_back({"defines", current, 0, name.getIdentifierInfo()});
 }
 
 void Includes::MacroUndefined(const Token& name, const MacroDefinition& definition, const MacroDirective*) {

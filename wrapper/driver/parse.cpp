@@ -47,12 +47,11 @@ public:
 
   void answerAboutParse(Json& json, hc_question question) override {
     if (question == HC_DIAGNOSTICS) return diagnostics.write(*this, json);
-    for (const Decl* declaration : std::vector(specializations)) {
-      auto* record = dyn_cast<CXXRecordDecl>(declaration);
-      auto* variable = dyn_cast<VarDecl>(declaration);
-      const Decl* pattern = record ? static_cast<const Decl*>(record->getTemplateInstantiationPattern())
-                                   : variable->getTemplateInstantiationPattern();
-      includes.relyOn((pattern ? pattern : declaration)->getLocation());
+    for (const Decl* declaration : std::exchange(specializations, {})) {
+      if (auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration))
+        noteChoice(record);
+      else
+        noteChoice(cast<VarTemplateSpecializationDecl>(declaration));
     }
     includes.write(json);
   }
@@ -65,6 +64,20 @@ public:
   Includes& includes;
 
 private:
+  // A header that adds a specialization for types from elsewhere changes what other headers mean. Clang also loads
+  // specializations that merely hash alike, so one for the header's own template or types says nothing.
+  template <class Specialization> void noteChoice(const Specialization* specialization) {
+    const Decl* pattern = specialization->getTemplateInstantiationPattern();
+    SourceLocation chosen = (pattern ? pattern : specialization)->getLocation();
+    if (files.isSystem(chosen) || (!pattern && !specialization->isExplicitSpecialization())) return;
+    NamedTypes arguments;
+    arguments.add(specialization->getTemplateArgs().asArray());
+    auto isBeside = [&](const Decl* declaration) {
+      return llvm::any_of(declaration->redecls(), [&](const Decl* each) { return files.number(each->getLocation()) == files.number(chosen); });
+    };
+    if (!isBeside(specialization->getSpecializedTemplate()) && llvm::none_of(arguments.all(), isBeside)) includes.relyOn(chosen);
+  }
+
   template <class Specialization> static SourceLocation pointOf(const Specialization* specialization) {
     SourceLocation point = specialization->getPointOfInstantiation();
     return point.isValid() ? point : specialization->getLocation();
@@ -116,6 +129,16 @@ public:
 private:
   TranslationUnitKind getTranslationUnitKind() override { return job.prefix ? TU_Prefix : TU_Complete; }
 
+  bool BeginInvocation(CompilerInstance& compiler) override {
+    if (const TargetInfo* host = compiler.getAuxTarget(); host && job.host_long_double && compiler.getLangOpts().CUDAIsDevice) {
+      TransferrableTargetInfo& device = compiler.getTarget();
+      device.LongDoubleWidth = host->LongDoubleWidth;
+      device.LongDoubleAlign = host->LongDoubleAlign;
+      device.LongDoubleFormat = host->LongDoubleFormat;
+    }
+    return true;
+  }
+
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     Preprocessor& preprocessor = compiler.getPreprocessor();
     files.emplace(compiler.getSourceManager(), preprocessor.getHeaderSearchInfo());
@@ -124,6 +147,9 @@ private:
     preprocessor.addPPCallbacks(std::move(includes));
     auto collector = std::make_unique<Collector>(*tree, job);
     if (!job.prefix) return collector;
+    // The source is virtual, so the header has to carry it.
+    SourceManager& sources = compiler.getSourceManager();
+    sources.setFileIsTransient(*sources.getFileEntryRefForID(sources.getMainFileID()));
     auto saver = std::make_unique<Saver>(compiler);
     tree->saver = saver.get();
     std::vector<std::unique_ptr<ASTConsumer>> both;
@@ -139,6 +165,7 @@ private:
     Sema& sema = compiler.getSema();
     diagnostics.sema = &sema;
     Parser parser(compiler.getPreprocessor(), sema, job.skip_device_bodies);
+    if (job.precompiled.size) compiler.getPreprocessor().setPredefines(view(job.predefines).str());
     compiler.getPreprocessor().EnterMainSourceFile();
     parser.Initialize();
     EnterExpressionEvaluationContext evaluated(sema, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);

@@ -56,6 +56,8 @@ private:
     auto* value = dyn_cast_or_null<Expr>(node);
     if (!value) return findInStatement(node);
     value = value->IgnoreParens();
+    // As in a generic lambda's parenthesized initializer.
+    if (value->getType().isNull()) return void(enter(value));
     auto* cast = dyn_cast<ImplicitCastExpr>(value);
     auto* binary = dyn_cast<BinaryOperator>(value);
     auto* unary = dyn_cast<UnaryOperator>(value);

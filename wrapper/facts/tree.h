@@ -103,6 +103,7 @@ public:
   void add(llvm::ArrayRef<clang::TemplateArgument> arguments);
   // Those of a function's template arguments, its classes' included.
   void addArgumentsOf(const clang::FunctionDecl* function);
+  llvm::ArrayRef<const clang::TagDecl*> all() const { return tags.getArrayRef(); }
   void write(Tree& tree, Json& json, llvm::StringRef name) const;
 
 private:

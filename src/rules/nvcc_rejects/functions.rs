@@ -83,7 +83,7 @@ fn is_host_constexpr(symbol: &Symbol) -> bool {
             && function.closure.is_none()
     };
     let is_unannotated =
-        symbol.function.as_ref().is_some_and(|function| is_ordinary(function) && function.follows_its_callers());
+        symbol.function.as_ref().is_some_and(is_ordinary) && symbol.follows_its_users();
     is_unannotated && !symbol.name.contains("lambda") && !symbol.name.starts_with("std::initializer_list")
 }
 
