@@ -79,7 +79,7 @@ impl Reach {
 }
 
 fn emits(facts: &Facts, reference: &Reference) -> bool {
-    !matches!(reference.kind, ReferenceKind::Definition | ReferenceKind::VirtualCall)
+    !matches!(reference.kind, ReferenceKind::Definition | ReferenceKind::VirtualCall | ReferenceKind::ConstantTable)
         && facts.symbols[reference.to].exists_on(facts.side)
         && facts.symbols[reference.to].function.as_ref().is_none_or(|function| !function.trivial)
         && facts.body(reference.to).is_none_or(|body| !body.elsewhere)

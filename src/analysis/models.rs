@@ -49,6 +49,10 @@ pub struct Model {
     pub forwards: bool,
     /// It follows every raw pointer that it is given.
     pub follows: Option<Follower>,
+    /// It follows the arguments that its format, like `printf`'s, takes as strings.
+    pub prints: bool,
+    /// It is a constructor, assignment or call operator of a class that holds a function, like `nvstd::function`.
+    pub erases: bool,
     /// The arguments that must be memory of the device.
     pub device_arguments: Vec<usize>,
     /// It launches a kernel.

@@ -55,6 +55,8 @@ pub struct Pass<'a> {
     closures: FxHashMap<Key, (SymbolId, &'a Closure)>,
     file_ranks: Vec<usize>,
     users: OnceCell<Users>,
+    launching: OnceCell<FxHashSet<SymbolId>>,
+    call_operators: OnceCell<FxHashMap<Key, Vec<SymbolId>>>,
 }
 
 impl<'a> Pass<'a> {
@@ -73,6 +75,8 @@ impl<'a> Pass<'a> {
             by_key: facts.symbols.iter().enumerate().map(|(id, symbol)| (symbol.key, id)).collect(),
             closures: closures.collect(),
             users: OnceCell::new(),
+            launching: OnceCell::new(),
+            call_operators: OnceCell::new(),
         }
     }
 
@@ -90,6 +94,11 @@ impl<'a> Pass<'a> {
 
     pub fn find(&self, key: Key) -> Option<SymbolId> {
         self.by_key.get(&key).copied()
+    }
+
+    /// Only if this pass has its body.
+    pub fn definition(&self, key: Key) -> Option<SymbolId> {
+        self.find(key).filter(|id| self.facts.body(*id).is_some())
     }
 
     /// With the symbol whose body holds it.
@@ -112,6 +121,23 @@ impl<'a> Pass<'a> {
         let entrances = self.entrances_to(symbol);
         let live = entrances.iter().find(|(user, reference)| !reference.dead && self.emitted.contains(*user));
         live.map(|(_, reference)| self.site(reference.place))
+    }
+
+    pub fn leads_to_kernel(&self, symbol: SymbolId) -> bool {
+        self.launching.get_or_init(|| self.users().leading_to_kernels(self.facts)).contains(&symbol)
+    }
+
+    /// Of a closure or another class.
+    pub fn call_operators(&self, class: Key) -> &[SymbolId] {
+        let index = self.call_operators.get_or_init(|| {
+            let class_of = |id: SymbolId| self.symbol(id).function.as_ref().and_then(|function| function.closure.or(function.functor));
+            let mut index: FxHashMap<Key, Vec<SymbolId>> = FxHashMap::default();
+            for id in self.in_order(|id| class_of(id).is_some()) {
+                index.entry(class_of(id).unwrap_or_default()).or_default().push(id);
+            }
+            index
+        });
+        index.get(&class).map_or(&[], Vec::as_slice)
     }
 
     pub fn users(&self) -> &Users {

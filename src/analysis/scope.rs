@@ -15,15 +15,19 @@ pub fn can_lead_to_users_code(symbol: &Symbol, side: Side) -> bool {
     (side == Side::Device || symbol.exists_on(side)) && (!symbol.vendor || symbol.foreign)
 }
 
-/// Whether a function that runs on this side is analysed as it is written, if no model stands in for it.
+/// Whether the control flow of a function that runs on this side is analysed, if no model stands in for it.
 pub fn is_analysed(symbol: &Symbol, side: Side, models: &Models) -> bool {
-    let is_open = match side {
-        _ if !symbol.vendor => true,
-        _ if Models::is_parallel(&symbol.name) => symbol.foreign,
-        Side::Host => models.is_transparent(&symbol.name),
-        Side::Device => true,
-    };
+    let is_open = !symbol.vendor || if side == Side::Host { models.is_transparent(&symbol.name) } else { !Models::is_parallel(&symbol.name) };
     is_open && symbol.exists_on(side)
+}
+
+/// Whether a function is analysed even if only a library calls it.
+pub fn starts_analysis(facts: &Facts, symbol: &Symbol) -> bool {
+    match (facts.side, &symbol.function) {
+        (_, None) => false,
+        (Side::Host, _) => facts.is_users(symbol.place),
+        (Side::Device, Some(function)) => !symbol.vendor && (function.kernel.is_some() || function.closure.or(function.functor).is_some()),
+    }
 }
 
 /// Whether the other pass could resolve a call of this function to an overload of its own.

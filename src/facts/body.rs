@@ -34,6 +34,8 @@ pub enum ReferenceKind {
     Launch,
     Address,
     Variable,
+    /// A constant array, of which Clang makes a copy where it is indexed.
+    ConstantTable,
     Vtable,
     VtableEntry,
     /// A call that code generation may add, to clean up after an exception or to delete.
@@ -45,6 +47,8 @@ pub enum ReferenceKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Usage {
+    /// Of a pointer, for its value.
+    Read,
     Written,
     /// With an index that is not a constant.
     Indexed,

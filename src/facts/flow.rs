@@ -15,12 +15,13 @@ pub struct Flow {
 }
 
 impl Flow {
-    /// The symbols that it calls, or passes on to be called.
+    /// The symbols that it calls, passes on or reads.
     pub fn symbols(&self) -> impl Iterator<Item = SymbolId> {
         let operands = self.blocks.iter().flat_map(|block| &block.operations).flat_map(|operation| match operation {
             Operation::Call(call) | Operation::Launch(call) => {
                 [std::slice::from_ref(&call.callee), &call.arguments[..]]
             }
+            Operation::Load(access) => [std::slice::from_ref(&access.address), &[][..]],
             Operation::Store(access) | Operation::Return(access) => [std::slice::from_ref(&access.value), &[][..]],
             _ => [&[][..]; 2],
         });
@@ -172,6 +173,8 @@ pub struct Call {
     pub callee: Operand,
     pub this: Operand,
     pub arguments: Vec<Operand>,
+    /// The literal that a variadic function is given first.
+    pub format: String,
     /// Where a class is returned, and its size.
     pub result: Operand,
     pub size: i64,

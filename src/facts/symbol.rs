@@ -49,6 +49,8 @@ pub struct Function {
     pub instantiation: bool,
     /// The closure that it is the call operator of.
     pub closure: Option<Key>,
+    /// The same for any other class.
+    pub functor: Option<Key>,
     /// Where its specifiers begin, if it is declared just once.
     pub sole_declaration: Option<Spot>,
 }
@@ -155,6 +157,8 @@ pub struct Passing {
     /// The class that is its first template argument.
     pub first_argument: String,
     pub empty: bool,
+    /// For a vendor's function: the objects in it that are not the vendor's, by class, offset and size.
+    pub foreign_parts: Vec<(Key, i64, i64)>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use super::ffi::Tree;
 use super::ffi::wrapper::hc_question::{HC_BODY, HC_EMISSION, HC_FLOW, HC_IR, HC_ROOTS, HC_SHAPE, HC_SIGNATURE};
 use crate::analysis::models::Models;
 use crate::analysis::scope;
-use crate::facts::{Emitted, Flow, ReferenceKind, ShapeId, Side, SymbolId};
+use crate::facts::{Emitted, Flow, ReferenceKind, ShapeId, Side, Space, SymbolId};
 
 pub struct Extraction<'a> {
     tree: &'a mut Tree,
@@ -48,8 +48,7 @@ impl<'a> Extraction<'a> {
         }
     }
 
-    /// The control flow of what runs on this side. On the host the user's functions are analysed even if only a
-    /// library calls them.
+    /// The control flow of what runs on this side.
     pub fn flows(&mut self) {
         let side = self.tree.facts.side;
         let mut running: Vec<SymbolId> = scope::entries(&self.tree.facts);
@@ -59,8 +58,7 @@ impl<'a> Extraction<'a> {
             if !symbol.exists_on(side) || !seen.insert(id) {
                 continue;
             }
-            let is_start =
-                if side == Side::Host { self.tree.facts.is_users(symbol.place) } else { symbol.kernel().is_some() };
+            let is_start = scope::starts_analysis(&self.tree.facts, symbol);
             let mut callees: Vec<SymbolId> = Vec::from_iter(is_start.then_some(id));
             while let Some(callee) = callees.pop() {
                 if opened.insert(callee) {
@@ -82,7 +80,11 @@ impl<'a> Extraction<'a> {
     }
 
     fn open(&mut self, id: SymbolId) -> Option<&Flow> {
-        self.tree.facts.symbols[id].function.as_ref()?;
+        let symbol = &self.tree.facts.symbols[id];
+        if symbol.function.is_none() {
+            let is_users_variable = self.tree.facts.side == Side::Host && symbol.space() == Some(Space::Host) && self.tree.facts.is_users(symbol.place);
+            return is_users_variable.then(|| self.flow(id))?;
+        }
         let signature = self.tree.ask(HC_SIGNATURE, id);
         let facts = &self.tree.facts;
         let symbol = &facts.symbols[id];
@@ -92,6 +94,10 @@ impl<'a> Extraction<'a> {
             model.is_none_or(|model| !model.is_complete()) && scope::is_analysed(symbol, facts.side, self.models);
         self.tree.facts.signatures.insert(id, signature);
         is_wanted.then(|| self.describe(id))?;
+        self.flow(id)
+    }
+
+    fn flow(&mut self, id: SymbolId) -> Option<&Flow> {
         self.tree.facts.body(id)?;
         let flow: Flow = self.tree.ask::<Option<Flow>>(HC_FLOW, id)?;
         Some(self.tree.facts.flows.entry(id).or_insert(flow))

@@ -15,6 +15,7 @@ use crate::sharing::Plan;
 
 /// Each attempt leaves out the headers that had errors in the one before.
 const MOST_ATTEMPTS: usize = 4;
+const FALLBACK_DEMAND: usize = 3;
 
 #[derive(Serialize, Deserialize)]
 pub struct Precompiled {
@@ -31,6 +32,7 @@ type Slot<T> = Arc<OnceLock<T>>;
 pub struct Headers {
     stored: Mutex<FxHashMap<Hash, Slot<Option<Arc<Precompiled>>>>>,
     built: Mutex<FxHashMap<Hash, Slot<Option<Arc<Precompiled>>>>>,
+    demand: Mutex<FxHashMap<Hash, usize>>,
     valid_inputs: Mutex<FxHashMap<Hash, Slot<bool>>>,
 }
 
@@ -61,8 +63,13 @@ impl Run<'_> {
         })
     }
 
-    pub fn header(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Option<Arc<Precompiled>> {
+    /// A `fallback` is not built until enough passes have asked to repay it.
+    pub fn header(&self, plan: &Plan, pass: &Pass, as_nvcc: bool, fallback: bool) -> Option<Arc<Precompiled>> {
         let key = self.header_key(plan, pass, as_nvcc);
+        let is_wanted = || {
+            let mut demand = self.headers.demand.lock().unwrap_or_else(PoisonError::into_inner);
+            *demand.entry(key).and_modify(|count| *count += 1).or_insert(1) >= FALLBACK_DEMAND
+        };
         let build = || {
             let header =
                 self.as_job(|| self.timings.time(Stage::Precompile, || self.precompile(plan, pass, as_nvcc)))?;
@@ -74,7 +81,7 @@ impl Run<'_> {
             outdated.into_iter().for_each(|old| drop(std::fs::remove_file(old.file.path)));
             Some(Arc::new(header))
         };
-        self.stored_header(plan, pass, as_nvcc).or_else(|| once(&self.headers.built, key, build))
+        self.stored_header(plan, pass, as_nvcc).or_else(|| (!fallback || is_wanted()).then(|| once(&self.headers.built, key, build))?)
     }
 
     fn precompile(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Option<Precompiled> {

@@ -83,13 +83,13 @@ impl<'a> Scene<'a> {
         let on_device = self
             .device
             .filter(|_| end.side == Side::Device)
-            .and_then(|device| Some((device, device.find(end.function)?)));
+            .and_then(|device| Some((device, device.definition(end.function)?)));
         claims.extend(on_device.map(|(device, function)| Claim::new(device, function)));
         // A kernel is emitted even if the method that launches it is not.
         if self.capture().is_some() && !claims.is_empty() {
             return Prediction::Emitted(claims);
         }
-        let Some(function) = self.effect.judged_in.and_then(|key| self.host.find(key)) else {
+        let Some(function) = self.effect.judged_in.and_then(|key| self.host.definition(key)) else {
             return Prediction::Emitted(claims);
         };
         claims.push(Claim::new(self.host, function));

@@ -66,7 +66,7 @@ fn check(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {
             continue;
         }
         let Some(entrance) = host.live_entrance_to(id) else { continue };
-        let twin = device.find(symbol.key).filter(|twin| device.facts.body(*twin).is_some());
+        let twin = device.definition(symbol.key);
         let candidate = match twin {
             Some(twin) => renumbered(context, host, device, symbol, device.symbol(twin), &entrance),
             // Each pass may have its own text for one lambda.

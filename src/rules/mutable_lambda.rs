@@ -84,10 +84,7 @@ fn is_changed(capture: &Capture) -> bool {
 
 fn lost_state(host: &Pass, device: &Pass, owner: SymbolId, closure: &Closure) -> Option<Candidate> {
     let flow = host.facts.flows.get(&owner)?;
-    let is_body = |pass: &Pass, id: SymbolId| {
-        pass.symbol(id).function.as_ref().is_some_and(|function| function.closure == Some(closure.key))
-    };
-    let body = (0..device.facts.symbols.len()).find(|id| is_body(device, *id) && device.used.contains(*id))?;
+    let body = *device.call_operators(closure.key).iter().find(|id| device.used.contains(**id))?;
     let takes_it = |id: &SymbolId| {
         host.symbol(*id)
             .kernel()
@@ -110,7 +107,7 @@ fn lost_state(host: &Pass, device: &Pass, owner: SymbolId, closure: &Closure) ->
     })?;
 
     let called_again = first_after(flow, start, |operation| match operation {
-        Operation::Call(call) if call.callee.symbol().is_some_and(|id| is_body(host, id)) => Look::Found(call.place),
+        Operation::Call(call) if call.callee.symbol().is_some_and(|id| host.call_operators(closure.key).contains(&id)) => Look::Found(call.place),
         _ => Look::On,
     });
     let (capture, used_at, message) = match called_again {

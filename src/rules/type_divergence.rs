@@ -124,10 +124,9 @@ fn check_constants(context: &Context, host: &Pass, device: &Pass) -> Vec<Candida
     if differing.is_empty() {
         return Vec::new();
     }
-    let launchers = host.users().leading_to_kernels(host.facts);
     let is_shared = |reference: &&Reference| {
         !reference.dead
-            && (launchers.contains(&reference.to)
+            && (host.leads_to_kernel(reference.to)
                 || context.models.sizes_device_memory(&host.symbol(reference.to).name))
     };
     let device_code = device.in_order(|user| device.used.contains(user));

@@ -22,6 +22,7 @@ pub struct Plan {
     pub flags: Unit,
     /// Each includes one header.
     pub lines: Vec<String>,
+    pub is_for_one_unit: bool,
 }
 
 impl Plan {
@@ -116,7 +117,7 @@ impl Planner<'_> {
         ];
         rungs
             .iter()
-            .map(|is_shared| Arc::new(Plan { flags: flags.clone(), lines: self.lines(members, is_shared) }))
+            .map(|is_shared| Arc::new(Plan { flags: flags.clone(), lines: self.lines(members, is_shared), is_for_one_unit: members.len() == 1 }))
             .collect()
     }
 

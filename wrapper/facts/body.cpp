@@ -103,6 +103,8 @@ public:
   }
 
   void VisitDeclStmt(const DeclStmt* statement) {
+    if (auto* assertion = dyn_cast<StaticAssertDecl>(*statement->decl_begin()); assertion && isUsers)
+      comparables.seeAll(assertion->getAssertExpr());
     for (const Decl* declaration : statement->decls())
       if (auto* variable = dyn_cast<VarDecl>(declaration); variable && !variable->hasExternalStorage()) {
         if (variable->getTLSKind()) note("thread_local", variable->getLocation());
@@ -140,6 +142,12 @@ public:
     if (auto* array = wholeOf(element); array && isUsers && isa<VarDecl>(array->getDecl()))
       if (cast<VarDecl>(array->getDecl())->hasGlobalStorage() && !fold(element->getIdx())) use(array, "indexed");
     VisitStmt(element);
+  }
+
+  void VisitImplicitCastExpr(const ImplicitCastExpr* cast) {
+    auto* name = dyn_cast<DeclRefExpr>(cast->getSubExpr()->IgnoreParens());
+    if (name && cast->getCastKind() == CK_LValueToRValue && name->getType()->isPointerType()) use(name, "read");
+    walk(cast->getSubExpr());
   }
 
   void VisitDeclRefExpr(const DeclRefExpr* name) {
@@ -382,8 +390,7 @@ private:
       else
         kind = "virtual_call";
     }
-    references.push_back(
-        {callee, isa<CXXOperatorCallExpr>(call) ? call->getExprLoc() : named->getExprLoc(), kind, dead, call});
+    references.push_back({callee, locationOf(call), kind, dead, call});
   }
 
   void referToNamed(const ValueDecl* named, SourceLocation location, NonOdrUseReason folded, StringRef usage) {
@@ -400,8 +407,8 @@ private:
         if (const APValue* value = initialized->evaluateValue(); value && !value->isArray())
           walkValue(*value, variable->getType(), location);
     }
-    if (!folded && variable->hasGlobalStorage())
-      references.push_back({variable, location, "variable", dead, nullptr, usage});
+    if (variable->hasGlobalStorage() && (!folded || usage == "indexed"))
+      references.push_back({variable, location, folded ? "constant_table" : "variable", dead, nullptr, usage});
   }
 
   const CXXDestructorDecl* destructorOf(QualType type) const {

@@ -99,6 +99,12 @@ void Comparables::see(const Stmt* node) {
   }
 }
 
+void Comparables::seeAll(const Stmt* node) {
+  if (!node) return;
+  see(node);
+  for (const Stmt* child : node->children()) seeAll(child);
+}
+
 void Comparables::see(const VarDecl* variable) {
   seeType(variable->getType(), variable->getLocation());
   if (variable->getType()->getContainedAutoType() && variable->getInit()) seeQuery(variable->getInit());

@@ -15,6 +15,7 @@ public:
 
   // Takes note of one node, not of its children.
   void see(const clang::Stmt* node);
+  void seeAll(const clang::Stmt* node);
   void see(const clang::VarDecl* variable);
   void seeType(clang::QualType type, clang::SourceLocation use);
 

@@ -173,9 +173,23 @@ private:
   const CXXCtorInitializer* lastBase = nullptr;
 };
 
+// As if it were a function that returns the variable's first value.
+void writeInitializer(Tree& tree, Json& json, const VarDecl* variable) {
+  const Expr* initializer = variable->getAnyInitializer();
+  if (!initializer || !variable->getType()->isPointerType()) return json.value(nullptr);
+  Flow flow;
+  Lowering lowering(tree, nullptr, flow);
+  lowering.block = &flow.blocks.emplace_back();
+  lowering.block->returns = true;
+  lowering.give(initializer);
+  json.object([&] { flow.write(tree, json); });
+}
+
 } // namespace
 
-void writeFlow(Tree& tree, Json& json, const FunctionDecl* function) {
+void writeFlow(Tree& tree, Json& json, const NamedDecl* symbol) {
+  if (auto* variable = dyn_cast<VarDecl>(symbol)) return writeInitializer(tree, json, variable);
+  auto* function = cast<FunctionDecl>(symbol);
   auto* method = dyn_cast<CXXMethodDecl>(function);
   if (!function->hasBody(function) || function->isInvalidDecl() || (method && method->isLambdaStaticInvoker()))
     return json.value(nullptr);

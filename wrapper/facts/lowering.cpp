@@ -10,7 +10,7 @@ namespace hipcheck {
 
 Lowering::Lowering(Tree& tree, const FunctionDecl* function, Flow& flow)
     : tree(tree), context(tree.context), function(function), flow(flow) {
-  if (isLambdaCallOperator(function))
+  if (function && isLambdaCallOperator(function))
     cast<CXXMethodDecl>(function)->getParent()->getCaptureFields(captures, capturedThis);
 }
 

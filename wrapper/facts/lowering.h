@@ -22,6 +22,7 @@ public:
   void declare(const clang::VarDecl* variable);
   void initialize(const clang::CXXCtorInitializer* initializer);
   void leave(const clang::ReturnStmt* exit);
+  void give(const clang::Expr* result);
   void destroy(Operand object, const clang::CXXDestructorDecl* destructor, clang::SourceLocation location);
   void store(Operand address, Operand value, clang::QualType type, clang::SourceLocation location);
   void setVtable(const clang::CXXConstructorDecl* constructor);

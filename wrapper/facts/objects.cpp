@@ -59,6 +59,10 @@ void Lowering::leave(const ReturnStmt* exit) {
   const Expr* result = exit->getRetValue();
   if (!result) return;
   if (function->getReturnType()->isRecordType()) return into({Operand::Result}, function->getReturnType(), result);
+  give(result);
+}
+
+void Lowering::give(const Expr* result) {
   Operand returned = value(result);
   emit(Operation::Return, {}, returned);
 }
@@ -196,9 +200,7 @@ Operand Lowering::lowerCall(const CallExpr* expression, Operand result) {
   else if (method && isa<CXXOperatorCallExpr>(expression) && !method->isExplicitObjectMemberFunction())
     object = arguments.consume_front();
   Operand self = value(object);
-  SourceLocation location = isa<CXXOperatorCallExpr>(expression)
-                                ? expression->getExprLoc()
-                                : expression->getCallee()->IgnoreParenImpCasts()->getExprLoc();
+  SourceLocation location = locationOf(expression);
   if (method && method->isTrivial()) {
     if (!arguments.empty()) copy(self, value(arguments[0]), method->getFunctionObjectParameterType(), location);
     return self;
@@ -214,6 +216,8 @@ Operand Lowering::lowerCall(const CallExpr* expression, Operand result) {
   Operand named = callee ? symbol(callee) : method ? Operand{} : value(expression->getCallee());
   Operation& operation = call(named, self, arguments, location);
   operation.kind = kind == Operation::VirtualCall && !callee ? Operation::Call : kind;
+  if (auto* literal = arguments.empty() ? nullptr : dyn_cast<StringLiteral>(arguments[0]->IgnoreParenImpCasts()))
+    if (callee && callee->isVariadic() && literal->isOrdinary()) operation.format = literal->getString();
   operation.result = result;
   operation.size = result.kind ? tree.sizeOf(expression->getType()) : 0;
   return define(operation);

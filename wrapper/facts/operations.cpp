@@ -101,6 +101,7 @@ void writeOperation(Tree& tree, Json& json, const Operation& operation) {
     writeOperand(json, "result", operation.result);
     if (operation.size) json.attribute("size", operation.size);
     if (!operation.relation.empty()) json.attribute("relation", operation.relation);
+    if (!operation.format.empty()) json.attribute("format", llvm::json::fixUTF8(operation.format));
     if (operation.closure)
       json.attribute("capture", llvm::json::Array{tree.identity.of(operation.closure).hash, operation.capture});
     if (!operation.arguments.empty())

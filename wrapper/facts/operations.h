@@ -29,6 +29,8 @@ struct Operation {
   int64_t size = 0;
   std::optional<unsigned> target;
   llvm::StringRef relation;
+  // The literal that a variadic function is given first.
+  llvm::StringRef format;
   // The closure and the number of the capture that a load or store concerns.
   const clang::CXXRecordDecl* closure = nullptr;
   unsigned capture = 0;

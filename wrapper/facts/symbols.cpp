@@ -1,9 +1,9 @@
 // What is known of a function or variable without looking at its definition.
 #include "tree.h"
 
-#include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/GlobalDecl.h>
+#include <clang/AST/RecordLayout.h>
 
 using namespace clang;
 
@@ -56,8 +56,8 @@ void writeFunction(Tree& tree, Json& json, const FunctionDecl* function) {
   flag(json, "consteval", function->isConsteval());
   flag(json, "builtin", function->getBuiltinID());
   flag(json, "instantiation", function->isTemplateInstantiation());
-  if (isLambdaCallOperator(function))
-    json.attribute("closure", tree.identity.of(cast<CXXMethodDecl>(function)->getParent()).hash);
+  if (auto* method = dyn_cast<CXXMethodDecl>(function); method && method->getOverloadedOperator() == OO_Call)
+    json.attribute(method->getParent()->isLambda() ? "closure" : "functor", tree.identity.of(method->getParent()).hash);
   const FunctionDecl* written = asWritten(function);
   if (written->isFirstDecl() && written == written->getMostRecentDecl() && written->getInnerLocStart().isFileID())
     tree.files.place(json, "sole_declaration", written->getInnerLocStart());
@@ -100,6 +100,21 @@ const TypedefNameDecl* findAlias(const CXXRecordDecl* record, DeclarationName na
   for (const CXXBaseSpecifier& base : record->bases())
     if (auto* alias = findAlias(base.getType()->getAsCXXRecordDecl(), name)) return alias;
   return nullptr;
+}
+
+// The outermost objects inside a vendor's class that are not the vendor's, such as the functor in an iterator.
+void writeForeignParts(Tree& tree, Json& json, const CXXRecordDecl* record, CharUnits offset) {
+  record = record ? record->getDefinition() : nullptr;
+  if (!record || record->isInvalidDecl() || !tree.identity.of(record).foreign) return;
+  const ASTRecordLayout& layout = tree.context.getASTRecordLayout(record);
+  if (!tree.identity.isVendor(record))
+    return json.value(llvm::json::Array{tree.identity.of(record).hash, offset.getQuantity(), layout.getSize().getQuantity()});
+  for (const CXXBaseSpecifier& base : record->bases())
+    if (const CXXRecordDecl* parent = base.getType()->getAsCXXRecordDecl(); !base.isVirtual())
+      writeForeignParts(tree, json, parent, offset + layout.getBaseClassOffset(parent));
+  for (const FieldDecl* field : record->fields())
+    writeForeignParts(tree, json, field->getType()->getAsCXXRecordDecl(),
+                      offset + tree.context.toCharUnitsFromBits(layout.getFieldOffset(field->getFieldIndex())));
 }
 
 void writePassing(Tree& tree, Json& json, QualType type) {
@@ -147,7 +162,9 @@ void writeSymbol(Tree& tree, Json& json, const NamedDecl* symbol) {
   flag(json, "foreign", key.foreign);
   flag(json, "external", symbol->isExternallyVisible());
   auto* function = dyn_cast<FunctionDecl>(symbol);
-  tree.files.place(json, "place", (function ? asWritten(function) : symbol->getCanonicalDecl())->getLocation());
+  auto* record = dyn_cast<CXXRecordDecl>(symbol);
+  const Decl* written = function ? asWritten(function) : record ? record->getDefinition() : symbol->getCanonicalDecl();
+  tree.files.place(json, "place", written->getLocation());
   if (function)
     json.attributeObject("function", [&] { writeFunction(tree, json, function); });
   else if (auto* variable = dyn_cast<VarDecl>(symbol))
@@ -157,7 +174,11 @@ void writeSymbol(Tree& tree, Json& json, const NamedDecl* symbol) {
 void writeSignature(Tree& tree, Json& json, const FunctionDecl* function) {
   json.object([&] {
     objects(json, "parameters", function->parameters(),
-            [&](const ParmVarDecl* parameter) { writePassing(tree, json, parameter->getType()); });
+            [&](const ParmVarDecl* parameter) {
+      writePassing(tree, json, parameter->getType());
+      if (const CXXRecordDecl* record = parameter->getType().getNonReferenceType()->getAsCXXRecordDecl(); record && tree.identity.isVendor(function))
+        json.attributeArray("foreign_parts", [&] { writeForeignParts(tree, json, record, CharUnits::Zero()); });
+    });
     json.attributeObject("result", [&] { writePassing(tree, json, function->getReturnType()); });
     auto* method = dyn_cast<CXXMethodDecl>(function);
     if (!method || !method->isImplicitObjectMemberFunction()) return;

@@ -35,6 +35,11 @@ const CXXMethodDecl* staticTarget(const CXXMethodDecl* method, const Expr* objec
   return object ? method->getDevirtualizedMethod(object, /*IsAppleKext=*/false) : nullptr;
 }
 
+SourceLocation locationOf(const CallExpr* call) {
+  const Expr* named = isa<CXXOperatorCallExpr>(call) ? call : call->getCallee()->IgnoreParenImpCasts();
+  return named->getExprLoc().isValid() ? named->getExprLoc() : call->getBeginLoc();
+}
+
 bool yieldsItsArgument(const CallExpr* call) {
   switch (call->getBuiltinCallee()) {
   case Builtin::BImove:
@@ -59,7 +64,7 @@ static void writeAnswer(Tree& tree, Json& json, hc_question question, uint32_t i
   case HC_ROOTS: return writeRoots(tree, json);
   case HC_BODY: return writeBody(tree, json, tree.symbols[id]);
   case HC_SIGNATURE: return writeSignature(tree, json, cast<FunctionDecl>(tree.symbols[id]));
-  case HC_FLOW: return writeFlow(tree, json, cast<FunctionDecl>(tree.symbols[id]));
+  case HC_FLOW: return writeFlow(tree, json, tree.symbols[id]);
   case HC_SHAPE: return writeShape(tree, json, tree.shapes[id]);
   case HC_EMISSION:
   case HC_IR: return writeEmission(tree, json, question == HC_IR);

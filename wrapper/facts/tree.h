@@ -92,7 +92,7 @@ void writeSymbol(Tree& tree, Json& json, const clang::NamedDecl* symbol);
 void writeSignature(Tree& tree, Json& json, const clang::FunctionDecl* function);
 void writeBody(Tree& tree, Json& json, const clang::NamedDecl* symbol);
 void writeClosure(Tree& tree, Json& json, const clang::LambdaExpr* lambda);
-void writeFlow(Tree& tree, Json& json, const clang::FunctionDecl* function);
+void writeFlow(Tree& tree, Json& json, const clang::NamedDecl* symbol);
 void writeShape(Tree& tree, Json& json, clang::QualType type);
 void writeEmission(Tree& tree, Json& json, bool asText);
 
@@ -115,6 +115,9 @@ std::string deviceName(Tree& tree, const clang::NamedDecl* symbol);
 
 // The method that a call is known to reach, or null if the vtable decides.
 const clang::CXXMethodDecl* staticTarget(const clang::CXXMethodDecl* method, const clang::Expr* object, bool qualified);
+
+// The name or operator that is called, or else the expression that an implicit call is made on.
+clang::SourceLocation locationOf(const clang::CallExpr* call);
 
 // Calls such as `std::move`, which Clang replaces with their first argument.
 bool yieldsItsArgument(const clang::CallExpr* call);

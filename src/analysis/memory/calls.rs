@@ -7,6 +7,7 @@ use super::contents::{Fill, Range, WORD};
 use super::effect::{Effect, Frame, Need};
 use super::function::Interpreter;
 use super::object::{Kind, Object, Origin, Region, mix};
+use super::state::State;
 use super::story::Story;
 use super::summary::Summary;
 use super::value::Value;
@@ -19,6 +20,7 @@ pub struct Invocation<'a> {
     pub signature: &'a Signature,
     pub arguments: Arguments,
     pub place: Spot,
+    pub format: &'a str,
 }
 
 fn function_named_by(value: &Value) -> Option<(Side, Key)> {
@@ -40,7 +42,7 @@ impl<'a> Interpreter<'a, '_> {
     }
 
     /// False if the callee never returns.
-    pub fn call(&mut self, call: &Call) -> bool {
+    pub fn call(&mut self, call: &'a Call) -> bool {
         let arguments = self.arguments(call);
         let callee = call.callee.symbol().or_else(|| {
             let code = self.operand(call.callee);
@@ -50,7 +52,7 @@ impl<'a> Interpreter<'a, '_> {
         });
         let result = match callee.and_then(|id| Some((id, self.pass.facts.signatures.get(&id)?))) {
             Some((id, signature)) => {
-                self.invoke(id, &Invocation { callee: self.pass.symbol(id), signature, arguments, place: call.place })
+                self.invoke(id, &Invocation { callee: self.pass.symbol(id), signature, arguments, place: call.place, format: &call.format })
             }
             None => Some(self.unseen_call(&arguments)),
         };
@@ -191,6 +193,9 @@ impl<'a> Interpreter<'a, '_> {
         for address in object.into_iter().chain(numbers.map(|(value, _)| value)) {
             self.demand(Need::Follow(self.side()), address, call.place, Some(name));
         }
+        if call.callee.foreign && self.side() == Side::Host && Models::is_parallel(name) {
+            self.run_functors(call);
+        }
         self.hand_over(call, false);
         // It may call back.
         if call.callee.foreign && !Models::is_parallel(name)
@@ -200,6 +205,27 @@ impl<'a> Interpreter<'a, '_> {
             self.path.state.run_unseen_code(self.side() == Side::Host && !call.callee.foreign || !call.callee.vendor);
         }
         Value::Unknown
+    }
+
+    /// An algorithm of Thrust or the like calls a copy of each functor that it is given, on the side that it runs on.
+    fn run_functors(&mut self, call: &Invocation) {
+        let before = self.path.state.clone();
+        for (argument, passing) in call.arguments.parameters.iter().zip(&call.signature.parameters) {
+            for &(class, offset, size) in &passing.foreign_parts {
+                for (side, summary) in self.program.functor(call.callee.key, class) {
+                    let this = self.copy_for_kernel(&before, &argument.moved(offset, 0), size, class.0, call.place);
+                    let arguments = Arguments { this, ..Arguments::default() };
+                    self.apply(&summary, &Invocation { arguments, ..*call }, side == Side::Device);
+                }
+            }
+        }
+    }
+
+    fn copy_for_kernel(&mut self, before: &State, object: &Value, size: i64, which: u64, place: Spot) -> Value {
+        let origin = Origin::new(Region::Unknown, self.pass.site(place), "");
+        let copy = Object::new(mix(self.here, which), Kind::Allocated(origin)).into();
+        self.path.state.copy(before, &copy, object, Some(size), &Story::default());
+        copy
     }
 
     /// Gives up what a callee could change, going by its parameters' types.
@@ -251,7 +277,7 @@ impl<'a> Interpreter<'a, '_> {
         kernel: &Value,
         place: Spot,
         given: &Arguments,
-        argument: &dyn Fn(usize, &super::state::State) -> (Value, bool),
+        argument: &dyn Fn(usize, &State) -> (Value, bool),
     ) {
         self.note_if_parameter(kernel);
         let id = function_named_by(kernel).and_then(|(_, key)| self.pass.find(key));
@@ -272,16 +298,11 @@ impl<'a> Interpreter<'a, '_> {
         for (index, passing) in signature.parameters.iter().enumerate() {
             let (value, is_address) = argument(index, &before);
             arguments.parameters.push(match passing.by {
-                By::Object => {
-                    let origin = Origin::new(Region::Unknown, self.pass.site(place), "");
-                    let copy = Object::new(mix(self.here, index as u64), Kind::Allocated(origin)).into();
-                    self.path.state.copy(&before, &copy, &value, Some(passing.size), &Story::default());
-                    copy
-                }
+                By::Object => self.copy_for_kernel(&before, &value, passing.size, index as u64, place),
                 _ if is_address => before.load(&value),
                 _ => value,
             });
         }
-        self.apply(&summary, &Invocation { callee, signature, arguments, place }, true);
+        self.apply(&summary, &Invocation { callee, signature, arguments, place, format: "" }, true);
     }
 }

@@ -225,6 +225,7 @@ impl<'a, 'p> Interpreter<'a, 'p> {
         let (symbol, side) = (self.pass.symbol(id), self.side());
         let region = match (&symbol.variable, side) {
             (None, _) if symbol.function.is_none() => Region::Vtable(side),
+            (None, _) if !symbol.exists_on(side) && symbol.kernel().is_none() => Region::Unknown,
             (None, _) => Region::Function(side, symbol.key),
             (Some(variable), _) if variable.space == Space::Managed => Region::Managed,
             (Some(variable), _) if variable.space == Space::Texture => Region::Unknown,
@@ -310,7 +311,8 @@ impl<'a, 'p> Interpreter<'a, 'p> {
 
     fn load(&mut self, access: &Access) {
         let address = self.followed(access.address, access.place);
-        let mut value = self.path.state.load(&address);
+        let fixed = access.address.symbol().and_then(|variable| self.program.fixed_value(self.pass, variable));
+        let mut value = fixed.unwrap_or_else(|| self.path.state.load(&address));
         if value == Value::Unknown {
             value = Value::opaque(self.here);
             // So that the next read of this variable is known to give the same.

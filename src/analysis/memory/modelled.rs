@@ -11,6 +11,16 @@ use super::value::Value;
 use crate::analysis::models::{Copies, Direction, Follower, Launches, Memory, Model, Models};
 use crate::facts::{By, Side};
 
+/// The numbers of the arguments that a `printf` format reads as strings.
+fn string_arguments(format: &str) -> impl Iterator<Item = usize> {
+    let conversions = format.split("%%").flat_map(|part| part.split('%').skip(1));
+    let consumers = conversions.flat_map(|conversion| {
+        let end = conversion.find(|letter: char| letter.is_ascii_alphabetic() && !"hlLjzt".contains(letter)).unwrap_or(0);
+        std::iter::repeat_n(false, conversion[..end].matches('*').count()).chain([conversion[end..].starts_with('s')])
+    });
+    (1..).zip(consumers).filter(|(_, is_string)| *is_string).map(|(index, _)| index)
+}
+
 impl Interpreter<'_, '_> {
     /// None if the row leaves the rest of the call to the function's own code.
     pub fn modelled_call(&mut self, model: &Model, call: &Invocation) -> Option<Value> {
@@ -55,6 +65,12 @@ impl Interpreter<'_, '_> {
             };
             let pointer = if passing.by == By::Pointer { wrapper.clone() } else { self.path.state.load(wrapper) };
             return Some(self.give(pointer, call));
+        }
+        for index in string_arguments(call.format).filter(|_| model.prints) {
+            self.demand(Need::Follow(self.side()), call.arguments.at(index), call.place, by);
+        }
+        if model.erases {
+            return self.erased(call);
         }
         if model.inserts {
             self.insert(call);
@@ -138,6 +154,26 @@ impl Interpreter<'_, '_> {
             (_, stride) => first.moved(0, stride.unwrap_or(1)),
         };
         self.give(element, call)
+    }
+
+    fn erased(&mut self, call: &Invocation) -> Option<Value> {
+        let (this, class) = (&call.arguments.this, &call.signature.this.as_ref()?.class);
+        if call.callee.name.ends_with("operator()") {
+            let code = self.path.state.load(this);
+            self.demand(Need::Call(self.side()), &code, call.place, None);
+            return Some(self.library_call(call));
+        }
+        let code = match call.signature.parameters.first() {
+            Some(source) if source.class == *class => self.path.state.load(call.arguments.at(0)),
+            Some(source) if source.by == By::Value => Value::Integer(0),
+            Some(_) => {
+                self.path.state.escape_targets_of(call.arguments.at(0));
+                self.allocate(Region::Function(self.side(), call.callee.key), call.place, class)
+            }
+            None => Value::Integer(0),
+        };
+        self.path.state.store(this, code, WORD);
+        Some(this.clone())
     }
 
     fn insert(&mut self, call: &Invocation) {

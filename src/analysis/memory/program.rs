@@ -8,13 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::Invocation;
 use super::effect::{Effect, Verdict};
 use super::function::Interpreter;
-use super::object::{Kind, Region, mix};
+use super::object::{Kind, Object, Region, mix};
 use super::summary::Summary;
-use super::value::Value;
+use super::value::{Pointer, Value};
 use super::{Analysis, Doubts, Export, Hazard, Import, Imports};
 use crate::analysis::models::Models;
 use crate::analysis::pass::Pass;
-use crate::facts::{Key, Side, Symbol, SymbolId};
+use crate::facts::{Key, Side, Symbol, SymbolId, Usage};
 
 /// How often a recursive function is analysed again with its own last summary.
 const RECURSION_ROUNDS: usize = 2;
@@ -29,8 +29,11 @@ pub struct Program<'a> {
     pub models: &'a Models,
     pub called: FxHashSet<SymbolId>,
     pub doubts: Doubts,
+    host: &'a Pass<'a>,
     device: Option<&'a Pass<'a>>,
     available: &'a Imports,
+    /// The unit has `main`, and calls no function of the user's that it does not define.
+    is_whole_program: bool,
     summaries: FxHashMap<(Side, SymbolId, u64), Entry>,
     imports: BTreeMap<Key, Import>,
     hazards: Vec<Hazard>,
@@ -45,8 +48,10 @@ impl<'a> Program<'a> {
     ) -> Analysis {
         let mut program = Self {
             models,
+            host,
             device,
             available,
+            is_whole_program: is_whole_program(host),
             called: FxHashSet::default(),
             doubts: Doubts::default(),
             summaries: FxHashMap::default(),
@@ -121,6 +126,26 @@ impl<'a> Program<'a> {
         self.summaries[&key].summary.clone()
     }
 
+    /// What a global pointer of the host holds all along, if nothing can change it.
+    pub fn fixed_value(&mut self, host: &'a Pass<'a>, variable: SymbolId) -> Option<Value> {
+        host.facts.flows.get(&variable)?;
+        let mut uses = host.users().of(host.facts, variable).filter(|(user, _)| host.emitted.contains(*user));
+        let is_private = !host.symbol(variable).external || self.is_whole_program;
+        (is_private && uses.all(|(_, reference)| reference.usage == Some(Usage::Read))).then_some(())?;
+        let summary = self.summary(host, variable, &[])?;
+        let Pointer { object, offset, .. } = summary.result.sole_pointer()?;
+        let origin = object.origin().filter(|_| !summary.writes.iter().any(|(_, contents)| contents.registered))?;
+        let id = if object.is_older() { object.id() } else { mix(object.id(), host.symbol(variable).key.0) };
+        Some(Value::from(Object::new(id, Kind::Global(origin.clone()))).moved(*offset, 0))
+    }
+
+    /// The call operators of a class that an algorithm runs: the device's if it leads to a kernel, else the host's.
+    pub fn functor(&mut self, algorithm: Key, class: Key) -> Vec<(Side, Arc<Summary>)> {
+        let pass = self.device.filter(|device| device.find(algorithm).is_some_and(|id| device.leads_to_kernel(id))).unwrap_or(self.host);
+        let operators = pass.call_operators(class).iter().filter(|id| pass.used.contains(**id));
+        operators.filter_map(|id| Some((pass.side(), self.summary(pass, *id, &[])?))).collect()
+    }
+
     pub fn kernel(&mut self, kernel: &Symbol) -> Option<Arc<Summary>> {
         let own = self.device.and_then(|device| self.summary(device, device.find(kernel.key)?, &[]));
         own.or_else(|| self.import(kernel, false))
@@ -148,6 +173,11 @@ impl<'a> Program<'a> {
     }
 }
 
+fn is_whole_program(host: &Pass) -> bool {
+    let used = || host.facts.symbols.iter().enumerate().filter(|(id, symbol)| host.emitted.contains(*id) && symbol.function.is_some());
+    used().any(|(_, symbol)| symbol.name == "main") && used().all(|(id, symbol)| host.facts.body(id).is_some() || !host.facts.is_users(symbol.place))
+}
+
 fn export(pass: &Pass, id: SymbolId, summary: Arc<Summary>) -> Option<Export> {
     let symbol = pass.symbol(id);
     (symbol.external && pass.facts.body(id)?.required).then(|| Export {
@@ -169,7 +199,7 @@ impl Hazard {
             .filter(|_| self.effect.need.side() == Side::Device)
         {
             doubts.shared_registered |=
-                matches!(object.region(), Region::Static | Region::Container) || object.is_input();
+                object.region() == Region::Container || object.is_older();
             doubts.unknown_registered |= matches!(object.region(), Region::Static | Region::Container | Region::Heap);
         }
         doubts

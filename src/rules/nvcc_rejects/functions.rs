@@ -165,12 +165,7 @@ fn device_calls(host: &Pass) -> Vec<Rejection> {
 
 /// nvcc does not capture a local reference to a global, so the device code names the global itself.
 fn aliased_globals<'a>(host: &'a Pass, device: &'a Pass) -> impl Iterator<Item = Rejection> {
-    let runs_on_device = |key| {
-        device.facts.definitions().any(|(id, _)| {
-            device.used.contains(id)
-                && device.symbol(id).function.as_ref().is_some_and(|function| function.closure == Some(key))
-        })
-    };
+    let runs_on_device = |key| device.call_operators(key).iter().any(|id| device.used.contains(*id));
     let closures = host.facts.definitions().flat_map(|(_, body)| &body.closures).filter(|closure| closure.device);
     let captures = closures.flat_map(|closure| closure.captures.iter().map(move |capture| (closure, capture)));
     captures

@@ -1,0 +1,3 @@
+// Its definition.
+#include <hip/hip_runtime.h>
+__global__ void clear(float* p) { p[threadIdx.x] = 0; }

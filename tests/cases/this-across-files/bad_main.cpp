@@ -1,0 +1,3 @@
+// The only caller.
+struct Solver { float total; void advance(); };
+int main() { Solver solver; solver.advance(); }
