@@ -24,8 +24,10 @@ const ABOUT_TARGETS: &[&str] = &[
     "err_variadic_device_fn",
 ];
 
-/// The warnings that Clang treats as errors and nvcc does not.
-pub const NARROWING_FLAGS: [&str; 2] = ["-Wc++11-narrowing", "-Wno-error=c++11-narrowing"];
+/// Narrowing is the one warning that Clang treats as an error and nvcc does not. Without any, Clang does less work.
+pub fn warning_flags(wants_narrowing: bool) -> &'static [&'static str] {
+    if wants_narrowing { &["-Wc++11-narrowing", "-Wno-error=c++11-narrowing"] } else { &["-w"] }
+}
 
 /// Clang would refuse the code, but hipcheck can go on.
 pub fn is_objection(diagnostic: &Diagnostic) -> bool {

@@ -53,7 +53,7 @@ struct Session {
 
 impl Session {
     fn new(job: Job, orders: Receiver<Order>) -> Self {
-        Self { models: Models::new(&job.models), job, orders, seen: RefCell::default(), started: Instant::now() }
+        Self { models: Models::new(&job.policy.models), job, orders, seen: RefCell::default(), started: Instant::now() }
     }
 
     fn run(&self) {
@@ -64,7 +64,7 @@ impl Session {
         let is_nvcc = unit.compiler != Compiler::Clang;
         let mut arguments =
             unit.command(pass, if shared_text.is_some() { Path::new(SHARED_SOURCE) } else { &unit.file });
-        arguments.extend(dialect::NARROWING_FLAGS.iter().filter(|_| is_nvcc).map(|flag| (*flag).to_owned()));
+        arguments.extend(dialect::warning_flags(is_nvcc && self.job.policy.portable_to_clang).iter().map(|flag| (*flag).to_owned()));
         let lazy = !matches!(mode, Mode::Whole);
         let parse = Parse {
             arguments: &arguments,

@@ -43,7 +43,7 @@ fn once<T: Clone>(slots: &Mutex<FxHashMap<Hash, Slot<T>>>, key: Hash, make: impl
 
 impl Run<'_> {
     fn header_key(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Hash {
-        self.store.key(&("header", plan, pass, as_nvcc, &self.request.policy.models))
+        self.store.key(&("header", plan, pass, as_nvcc, &self.request.policy.models, self.request.policy.portable_to_clang))
     }
 
     pub fn shared_inputs_hold(&self, key: Hash) -> bool {

@@ -118,7 +118,7 @@ impl Run<'_> {
             unit: unit.clone(),
             pass: pass.clone(),
             mode,
-            models: self.request.policy.models.clone(),
+            policy: self.request.policy.clone(),
             as_nvcc,
             relaxed: Vec::new(),
         }

@@ -7,7 +7,7 @@ use crate::analysis::directives::{is_word, words};
 /// A macro's value is None if it is not a number.
 pub type Macros = FxHashMap<String, Option<i64>>;
 
-/// None if it takes more than `defined`, `!`, `&&`, `||` and macros that are numbers, or depends on the side.
+/// None if it takes more than `defined`, `!`, `&&`, `||`, versions and macros that are numbers, or depends on the side.
 pub fn evaluate(text: &str, macros: &Macros) -> Option<bool> {
     let text = text.trim();
     for (operator, decisive) in [("||", true), ("&&", false)] {
@@ -16,7 +16,11 @@ pub fn evaluate(text: &str, macros: &Macros) -> Option<bool> {
             return if sides.contains(&Some(decisive)) { Some(decisive) } else { sides[0].and(sides[1]) };
         }
     }
-    if text.contains(|letter: char| !is_word(letter) && !"()! \t&|".contains(letter)) {
+    // A comparison is nearly always of a version, and the SDK is nearly always new enough.
+    if text.contains(['<', '>']) && !text.starts_with(['!', '(']) {
+        return (!text.contains("__CUDA_ARCH__")).then(|| text.contains('>'));
+    }
+    if text.contains(|letter: char| !is_word(letter) && !"()! \t&|<>=".contains(letter)) {
         return None;
     }
     if let Some(negated) = text.strip_prefix('!') {
@@ -53,7 +57,8 @@ mod tests {
             ("defined(ON) && !defined OTHER", Some(true)),
             ("(OFF || ON) && !(ON && OFF)", Some(true)),
             ("OFF && VERSION > 3", Some(false)),
-            ("ON && VERSION > 3", None),
+            ("ON && (VERSION >= 3) && !(VERSION < 2)", Some(true)),
+            ("ON && VERSION == 3", None),
             ("defined(__CUDA_ARCH__)", None),
         ];
         for (text, expected) in cases {

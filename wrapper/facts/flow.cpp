@@ -65,6 +65,15 @@ private:
     }
   }
 
+  static bool isFolded(const VarDecl* variable) { return variable->isConstexpr() && variable->getType()->isArithmeticType(); }
+
+  // What the compiler computes does not run.
+  void skip(const Stmt* node) {
+    if (!node) return;
+    if (auto* expression = dyn_cast<Expr>(node)) postponed.insert(expression);
+    for (const Stmt* child : node->children()) skip(child);
+  }
+
   void survey(const CFGBlock& block) {
     if (auto* choice = dyn_cast_or_null<AbstractConditionalOperator>(block.getTerminatorStmt()))
       for (const Expr* arm : {choice->getTrueExpr(), choice->getFalseExpr()}) arms[arm->IgnoreParens()] = choice;
@@ -74,7 +83,12 @@ private:
         if (member->getInitializer()->isBaseInitializer()) lastBase = member->getInitializer();
       }
       const Stmt* node = element.getAs<CFGStmt>() ? element.castAs<CFGStmt>().getStmt() : nullptr;
-      if (const VarDecl* variable = declaredBy(node)) postpone(variable->getInit());
+      if (const VarDecl* variable = declaredBy(node)) {
+        postpone(variable->getInit());
+        if (isFolded(variable)) skip(variable->getInit());
+      }
+      if (auto* constant = dyn_cast_or_null<ConstantExpr>(node); constant && constant->hasAPValueResult())
+        if (constant->getType()->isIntegerType()) skip(constant->getSubExpr());
       if (auto* exit = dyn_cast_or_null<ReturnStmt>(node)) postpone(exit->getRetValue());
       if (auto* allocation = dyn_cast_or_null<CXXNewExpr>(node)) postpone(allocation->getInitializer());
       if (auto* lambda = dyn_cast_or_null<LambdaExpr>(node); lambda && lambda->isMutable())
@@ -126,7 +140,7 @@ private:
       if (const AbstractConditionalOperator* choice = arms.lookup(expression))
         lowering.store(lowering.slotOf(choice), value, context.VoidPtrTy, {});
     } else if (const VarDecl* variable = declaredBy(node)) {
-      lowering.declare(variable);
+      isFolded(variable) ? lowering.declareConstant(variable) : lowering.declare(variable);
     } else if (auto* exit = dyn_cast<ReturnStmt>(node)) {
       lowering.leave(exit);
     } else if (auto* assembly = dyn_cast<AsmStmt>(node)) {

@@ -68,6 +68,9 @@ Operand Lowering::advance(Operand base, Operand count, int64_t stride) {
   if (count.kind == Operand::Integer && std::abs(count.offset) < INT32_MAX && std::abs(stride) < INT32_MAX)
     return base + count.offset * stride;
   if (!base.kind) return {};
+  // Where in an array of floating-point numbers makes no difference.
+  if (const ValueDecl* array = base.kind == Operand::Local ? flow.locals[base.index].variable : nullptr)
+    if (array->getType()->isArrayType() && array->getType()->getBaseElementTypeUnsafe()->isFloatingType()) return base;
   Operation& index = emit(Operation::Index, {}, base);
   index.size = std::max<int64_t>(std::abs(stride), 1);
   return define(index);
@@ -82,6 +85,7 @@ Operand Lowering::compare(StringRef relation, Operand left, Operand right) {
 }
 
 Operand Lowering::evaluate(const Expr* expression) {
+  if (auto* literal = dyn_cast<IntegerLiteral>(expression)) return Operand::integer(literal->getValue().getLimitedValue());
   Expr::EvalResult result;
   if (expression->isValueDependent() || !expression->EvaluateAsRValue(result, context) || result.HasSideEffects)
     return {};
@@ -267,6 +271,7 @@ Operand Lowering::VisitUnaryOperator(const UnaryOperator* operation) {
   if (!operation->isIncrementDecrementOp()) return operand.kind == Operand::Integer ? evaluate(operation) : Operand{};
   Operand before = load(operand, type, operation->getExprLoc());
   Operand after = type->isPointerType() ? advance(before, {}, tree.sizeOf(type->getPointeeType())) : Operand{};
+  if (operand.kind == Operand::Local) flow.locals[operand.index].counts = true;
   store(operand, after, type, operation->getExprLoc());
   return operation->isPrefix() ? operand : before;
 }
@@ -280,6 +285,7 @@ Operand Lowering::VisitBinaryOperator(const BinaryOperator* operation) {
   if (operation->isPtrMemOp()) return advance(first, {}, 1);
   if (operation->isAssignmentOp()) {
     if (operation->isCompoundAssignmentOp()) {
+      if (first.kind == Operand::Local) flow.locals[first.index].counts = true;
       Operand before = load(first, left->getType(), left->getExprLoc());
       second = left->getType()->isPointerType() ? advance(before, {}, tree.sizeOf(left->getType()->getPointeeType()))
                                                 : Operand{};

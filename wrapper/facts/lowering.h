@@ -20,6 +20,7 @@ public:
   // Unknown if the expression has not been lowered.
   Operand known(const clang::Expr* expression) const;
   void declare(const clang::VarDecl* variable);
+  void declareConstant(const clang::VarDecl* variable);
   void initialize(const clang::CXXCtorInitializer* initializer);
   void leave(const clang::ReturnStmt* exit);
   void give(const clang::Expr* result);

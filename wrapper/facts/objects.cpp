@@ -35,6 +35,12 @@ void Lowering::declare(const VarDecl* variable) {
       if (const VarDecl* holder = binding->getHoldingVar(); holder && !slots.count(holder)) declare(holder);
 }
 
+void Lowering::declareConstant(const VarDecl* variable) {
+  const APValue* constant = variable->getEvaluatedValue();
+  if (variable->hasLocalStorage() && constant && constant->isInt())
+    store(addressOf(variable, {}), Operand::integer(constant->getInt().extOrTrunc(64).getExtValue()), variable->getType(), {});
+}
+
 void Lowering::initialize(const CXXCtorInitializer* initializer) {
   Operand object{Operand::This};
   QualType type = initializer->getInit()->getType();

@@ -1,66 +1,9 @@
-#include "operations.h"
-
-#include <llvm/ADT/BitVector.h>
+#include "pruning.h"
 
 using namespace clang;
 
 namespace hipcheck {
 namespace {
-
-class Liveness {
-public:
-  explicit Liveness(const Flow& flow)
-      : registers(flow.registers), locals(flow.locals.size()), addressed(flow.locals.size()) {
-    for (auto [index, local] : llvm::enumerate(flow.locals))
-      if (local.watched) locals.set(index), addressed.set(index);
-    while (std::exchange(changed, false))
-      for (const Block& block : llvm::reverse(flow.blocks)) {
-        use(block.condition);
-        for (const Operation& operation : llvm::reverse(block.operations))
-          if (matters(operation)) useOperands(operation);
-      }
-  }
-
-  bool matters(const Operation& operation) const {
-    bool isUsed = operation.target && registers[*operation.target];
-    auto isLive = [&](Operand address) { return address.kind != Operand::Local || locals[address.index]; };
-    switch (operation.kind) {
-    case Operation::Load: return isUsed || operation.first.kind != Operand::Local || addressed[operation.first.index];
-    case Operation::Touch: return operation.first.kind && operation.first.kind != Operand::Local;
-    case Operation::Store:
-    case Operation::Zero: return isLive(operation.first);
-    case Operation::Index:
-    case Operation::Compare:
-    case Operation::Literal: return isUsed;
-    default: return true;
-    }
-  }
-
-  llvm::BitVector registers, locals;
-  // The locals whose address goes anywhere.
-  llvm::BitVector addressed;
-
-private:
-  void mark(llvm::BitVector& set, unsigned index) {
-    changed |= !set[index];
-    set.set(index);
-  }
-
-  void use(Operand operand, bool isAccess = false) {
-    if (operand.kind == Operand::Register) mark(registers, operand.index);
-    if (operand.kind == Operand::Local) mark(locals, operand.index);
-    if (operand.kind == Operand::Local && !isAccess) mark(addressed, operand.index);
-  }
-
-  void useOperands(const Operation& operation) {
-    use(operation.first, operation.kind <= Operation::Zero);
-    use(operation.second, operation.kind == Operation::Copy);
-    use(operation.result, true);
-    for (Operand argument : operation.arguments) use(argument);
-  }
-
-  bool changed = true;
-};
 
 void writeOperand(Json& json, Operand operand) {
   static constexpr StringRef bases[] = {"unknown",   "integer", "register", "local",
@@ -122,6 +65,7 @@ void writeLocal(Tree& tree, Json& json, const Local& local) {
 } // namespace
 
 void Flow::write(Tree& tree, Json& json) {
+  blankIntegers(*this, tree.context.getLangOpts().CUDAIsDevice);
   Liveness live(*this);
   json.attribute("registers", registers);
   objects(json, "locals", live.addressed.set_bits(), [&](unsigned index) {

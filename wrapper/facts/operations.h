@@ -51,6 +51,8 @@ struct Local {
   clang::SourceLocation location;
   // Every access is reported, even of a value that nothing here depends on.
   bool watched = false;
+  // It is incremented or added to.
+  bool counts = false;
 };
 
 struct Flow {
