@@ -77,7 +77,7 @@ pub fn is_wrong_side(reference: &Reference, to: &Symbol, side: Side) -> bool {
         // A kernel's address is a handle on either side.
         Address if to.kernel().is_some() => false,
         Call | VirtualCall | Destruction | Address => {
-            !to.exists_on(side) && to.function.as_ref().is_some_and(|function| !function.trivial)
+            !to.exists_on(side) && to.function.as_ref().is_some_and(|function| !function.trivial && !(function.device_twin && side == Side::Device))
         }
         // What the host does with a shadow depends on where its address goes.
         Variable => side == Side::Device && !to.exists_on(side),

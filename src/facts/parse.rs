@@ -75,4 +75,7 @@ pub struct Event {
     pub within: FileId,
     pub file: FileId,
     pub name: String,
+    /// Other files that give the macro the same definition.
+    #[serde(default)]
+    pub equal_in: Vec<FileId>,
 }

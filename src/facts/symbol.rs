@@ -36,6 +36,8 @@ pub enum Attribute {
 pub struct Function {
     pub host: Attribute,
     pub device: Attribute,
+    /// It is `extern "C"`, and so is a device function of the same name.
+    pub device_twin: bool,
     pub kernel: Option<Box<Kernel>>,
     pub kernel_spelling: Option<KernelSpelling>,
     /// Equal for functions that differ only in their target.

@@ -58,6 +58,6 @@ pub fn cuda_arch(name: &str) -> Option<u32> {
 }
 
 /// RDNA, from gfx10 on, runs 32 lanes unless told otherwise.
-pub(super) fn defaults_to_wave32(name: &str) -> bool {
+pub fn defaults_to_wave32(name: &str) -> bool {
     name.starts_with("gfx1")
 }

@@ -26,7 +26,7 @@ mod translator;
 mod unit;
 mod words;
 
-pub use architecture::cuda_arch;
+pub use architecture::{cuda_arch, defaults_to_wave32};
 pub use database::{Database, Entry};
 pub use environment::Environment;
 pub use error::Error;

@@ -32,6 +32,8 @@ pub(super) struct Toolchain {
     hip: SdkSearch,
     cuda: SdkSearch,
     gcc_by_compiler: Memo<OsString, Option<PathBuf>>,
+    /// Each `-I` folder by its real path, and whether it is an SDK's.
+    include_dirs: Memo<OsString, (PathBuf, bool)>,
     chosen_architectures: Vec<Architecture>,
 }
 
@@ -43,6 +45,7 @@ impl Toolchain {
             hip: SdkSearch::new(Vendor::Hip, options.rocm_path.as_deref(), &environment)?,
             cuda: SdkSearch::new(Vendor::Cuda, options.cuda_path.as_deref(), &environment)?,
             gcc_by_compiler: Memo::default(),
+            include_dirs: Memo::default(),
             chosen_architectures: names.map(parse).collect::<Result<_, _>>()?,
             environment,
         })
@@ -104,7 +107,23 @@ impl Toolchain {
         }
         let Command { macros, quote_dirs, include_dirs, system_dirs, after_dirs, .. } = build.command;
         add_dirs(&mut unit, "-idirafter", &after_dirs);
-        Unit { macros, quote_dirs, include_dirs, system_dirs, ..unit }
+        let (sdks, include_dirs) = self.sort_include_dirs(&include_dirs);
+        Unit { macros, quote_dirs, include_dirs, system_dirs: [sdks, system_dirs].concat(), ..unit }
+    }
+
+    /// An SDK's headers are not the user's, even by `-I`. The other folders get one spelling, so that units which
+    /// reach them by different paths can share what is in them.
+    fn sort_include_dirs(&self, folders: &[PathBuf]) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let (mut sdks, mut own) = (Vec::new(), Vec::new());
+        for folder in folders {
+            let (real, is_sdk) = self.include_dirs.get(folder.as_os_str(), || {
+                let is_sdk = ["crt/host_config.h", "hip/amd_detail"].iter().any(|sign| folder.join(sign).exists());
+                let has_parent = folder.components().any(|part| part == std::path::Component::ParentDir);
+                (folder.canonicalize().ok().filter(|_| has_parent).unwrap_or_else(|| folder.clone()), is_sdk)
+            });
+            if is_sdk { &mut sdks } else { &mut own }.push(real);
+        }
+        (sdks, own)
     }
 
     fn add_gcc(&self, unit: &mut Unit, build: &Build) {

@@ -58,6 +58,7 @@ impl<'a> Fit<'a> {
                 (&facts.files[event.within], fit.by_path.get(facts.files[event.file].path.as_os_str()).copied());
             match (event.kind, shared) {
                 (EventKind::Includes, Some(file)) => fit.enter(file)?,
+                (EventKind::Reads, _) if event.equal_in.iter().any(|file| fit.has(&facts.files[*file])) => {}
                 (EventKind::Reads, Some(file)) => fit.require(file, &within.path)?,
                 (EventKind::Defines, _) if !within.system => fit.words.push((&event.name, true)),
                 (EventKind::Overloads, _) => fit.words.push((&event.name, false)),
@@ -66,6 +67,11 @@ impl<'a> Fit<'a> {
         }
         fit.check_search(unit)?;
         Ok(fit)
+    }
+
+    /// The header holds the file, and the unit has included it by now.
+    fn has(&self, file: &File) -> bool {
+        self.by_path.get(file.path.as_os_str()).is_some_and(|id| self.progress[*id] != Progress::Unseen)
     }
 
     fn require(&self, file: FileId, by: &Path) -> Result<(), Misfit> {
@@ -92,9 +98,10 @@ impl<'a> Fit<'a> {
                 return misfit(format!("`{word}` is defined before {}, which has that word", file.path.display()));
             }
         }
-        for &(kind, other) in &self.manifest.events[id] {
+        for &(kind, other, ref equal_in) in &self.manifest.events[id] {
             match kind {
                 EventKind::Includes => self.enter(other)?,
+                EventKind::Reads if equal_in.iter().any(|file| self.progress[*file] != Progress::Unseen) => {}
                 EventKind::Reads => self.require(other, &file.path)?,
                 EventKind::Lacks if self.progress[other] == Progress::Done => {
                     return misfit(format!(
@@ -163,12 +170,7 @@ impl<'a> Fit<'a> {
     }
 
     pub fn objections(&self) -> impl Iterator<Item = Objection> {
-        let is_included = |objection: &&Objection| {
-            self.by_path
-                .get(objection.site.file.path.as_os_str())
-                .is_some_and(|file| self.progress[*file] != Progress::Unseen)
-        };
-        self.manifest.objections.iter().filter(is_included).cloned()
+        self.manifest.objections.iter().filter(|objection| self.has(&objection.site.file)).cloned()
     }
 
     pub fn sources(&self) -> impl Iterator<Item = PathBuf> {

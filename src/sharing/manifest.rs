@@ -14,7 +14,7 @@ use crate::project::Unit;
 pub struct Manifest {
     pub files: Vec<Arc<File>>,
     /// By file, in order. File 0 has those of the command line, which every unit shares.
-    pub events: Vec<Vec<(EventKind, FileId)>>,
+    pub events: Vec<Vec<(EventKind, FileId, Vec<FileId>)>>,
     /// By file, the names that it includes or looks for.
     pub spellings: Vec<Vec<String>>,
     /// The `-iquote` and `-I` folders that it was built with.
@@ -30,11 +30,11 @@ impl Manifest {
     pub fn new(unit: &Unit, facts: &Facts, all: Vec<Event>) -> Self {
         let mut events = vec![Vec::new(); facts.files.len()];
         let mut spellings = vec![Vec::new(); facts.files.len()];
-        for Event { kind, within, file, name } in all {
+        for Event { kind, within, file, name, equal_in } in all {
             if matches!(kind, EventKind::Includes | EventKind::LooksFor) && !spellings[within].contains(&name) {
                 spellings[within].push(name);
             }
-            events[within].push((kind, file));
+            events[within].push((kind, file, equal_in));
         }
         let folders = (unit.quote_dirs.clone(), unit.include_dirs.clone());
         Self {
@@ -64,7 +64,7 @@ impl Manifest {
     }
 
     fn includes(&self, file: FileId) -> impl Iterator<Item = FileId> {
-        self.events[file].iter().filter(|(kind, _)| *kind == EventKind::Includes).map(|(_, included)| *included)
+        self.events[file].iter().filter(|(kind, ..)| *kind == EventKind::Includes).map(|(_, included, _)| *included)
     }
 
     /// The names, as the plan's lines spell them, of the headers that lead to these files.

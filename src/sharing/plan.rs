@@ -15,6 +15,8 @@ use crate::project::Unit;
 const LARGE_GROUP: usize = 8;
 /// A header is shared if one unit in so many includes it, and at least two do.
 const RAREST_SHARE: usize = 30;
+/// Units with flags of their own are often separate programs, whose headers need not get along.
+const RAREST_MIXED_SHARE: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
@@ -74,10 +76,10 @@ pub fn plans_for(units: &[&Unit], scanner: &Scanner, for_later: bool) -> Vec<Vec
         let (large, small): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| group.len() >= LARGE_GROUP);
         let mixed = small.concat();
         if mixed.len() > 1 || (for_later && !mixed.is_empty()) {
-            offer(&mixed, &planner.ladder(&mixed));
+            offer(&mixed, &planner.ladder(&mixed, RAREST_MIXED_SHARE));
         }
         for group in large.iter().chain(small.iter().filter(|group| group.len() > 1)) {
-            offer(group, &planner.ladder(group));
+            offer(group, &planner.ladder(group, RAREST_SHARE));
         }
     }
     plans
@@ -98,7 +100,7 @@ fn visit<'a>(inclusions: &'a [Inclusion], enter: &mut impl FnMut(&'a Inclusion) 
 
 impl Planner<'_> {
     /// From the most that the units could share down to the compiler's own prelude.
-    fn ladder(&self, members: &[usize]) -> Vec<Arc<Plan>> {
+    fn ladder(&self, members: &[usize], rarest_share: usize) -> Vec<Arc<Plan>> {
         let mut counts: FxHashMap<&Header, usize> = FxHashMap::default();
         for member in members {
             visit(&self.inclusions[*member], &mut |inclusion| {
@@ -106,7 +108,7 @@ impl Planner<'_> {
                 true
             });
         }
-        let few = (members.len() / RAREST_SHARE).max(2).min(members.len());
+        let few = (members.len() / rarest_share).max(2).min(members.len());
         let most = (members.len() * 2).div_ceil(3).max(few);
         let flags = self.common_flags(members, few);
         let rungs: [&dyn Fn(&Header) -> bool; 4] = [
@@ -117,7 +119,7 @@ impl Planner<'_> {
         ];
         rungs
             .iter()
-            .map(|is_shared| Arc::new(Plan { flags: flags.clone(), lines: self.lines(members, is_shared), is_for_one_unit: members.len() == 1 }))
+            .map(|is_shared| Arc::new(Plan { flags: flags.clone(), lines: self.lines(members, is_shared, &counts), is_for_one_unit: members.len() == 1 }))
             .collect()
     }
 
@@ -137,19 +139,20 @@ impl Planner<'_> {
         Unit { include_dirs: popular(|unit| &unit.include_dirs), quote_dirs: popular(|unit| &unit.quote_dirs), ..flags }
     }
 
-    /// The outermost shared headers, in the order in which the units come to them.
-    fn lines(&self, members: &[usize], is_shared: impl Fn(&Header) -> bool) -> Vec<String> {
-        let (mut seen, mut lines) = (FxHashSet::default(), Vec::new());
+    /// The outermost shared headers. The rarer come later, so that fewer units depend on what they define.
+    fn lines(&self, members: &[usize], is_shared: impl Fn(&Header) -> bool, counts: &FxHashMap<&Header, usize>) -> Vec<String> {
+        let (mut seen, mut headers) = (FxHashSet::default(), Vec::new());
         for member in members {
             visit(&self.inclusions[*member], &mut |inclusion| {
                 let is_taken = inclusion.is_movable && is_shared(&inclusion.header);
                 if is_taken && seen.insert(&inclusion.header) {
-                    lines.extend(line_for(&inclusion.header));
+                    headers.push(&inclusion.header);
                 }
                 !is_taken
             });
         }
-        lines
+        headers.sort_by_key(|header| std::cmp::Reverse(counts[header]));
+        headers.into_iter().filter_map(line_for).collect()
     }
 }
 

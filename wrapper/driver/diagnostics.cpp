@@ -12,6 +12,7 @@ StringRef nameOf(unsigned id) {
   switch (id) {
 #define DIAG(name, ...)                                                                                                \
   case diag::name: return #name;
+#include <clang/Basic/DiagnosticASTKinds.inc>
 #include <clang/Basic/DiagnosticCommonKinds.inc>
 #include <clang/Basic/DiagnosticLexKinds.inc>
 #include <clang/Basic/DiagnosticSemaKinds.inc>

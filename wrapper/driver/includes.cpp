@@ -58,40 +58,57 @@ void Includes::MacroUndefined(const Token& name, const MacroDefinition& definiti
     events.push_back({"defines", current, 0, name.getIdentifierInfo()});
 }
 
-void Includes::read(StringRef kind, unsigned definer) {
-  if (definer && definer != current && seen.insert({kind.data(), current, definer}).second)
-    events.push_back({kind, current, definer});
+void Includes::read(const IdentifierInfo* macro, const MacroInfo* definition, unsigned definer) {
+  if (definer && definer != current && seen.insert({definition ? definition : static_cast<const void*>(macro), current}).second)
+    events.push_back({"reads", current, definer, macro, {}, definition});
 }
 
-void Includes::MacroExpands(const Token&, const MacroDefinition& definition, SourceRange, const MacroArgs*) {
-  SourceLocation location = definition.getMacroInfo()->getDefinitionLoc();
-  if (location.isValid())
-    if (unsigned definer = files.number(location); !files[definer].system) read("reads", definer);
+void Includes::MacroExpands(const Token& name, const MacroDefinition& macro, SourceRange, const MacroArgs*) {
+  const MacroInfo* definition = macro.getMacroInfo();
+  if (definition->getDefinitionLoc().isValid())
+    if (unsigned definer = files.number(definition->getDefinitionLoc()); !files[definer].system)
+      read(name.getIdentifierInfo(), definition, definer);
 }
 
 void Includes::test(const Token& name) {
   const IdentifierInfo* macro = name.getIdentifierInfo();
-  const MacroDirective* latest =
-      macro->hadMacroDefinition() ? preprocessor.getLocalMacroDirectiveHistory(macro) : nullptr;
+  const MacroDirective* latest = macro->hadMacroDefinition() ? preprocessor.getLocalMacroDirectiveHistory(macro) : nullptr;
   if (!latest) return events.push_back({"lacks", current, 0, macro});
   unsigned definer = files.number(latest->getLocation());
-  if (!files[definer].system || !files[current].system) read("reads", definer);
+  // A file that takes back its own macro leaves things as it found them.
+  if (!latest->isDefined() && latest->getPrevious() && files.number(latest->getPrevious()->getLocation()) == definer) return;
+  if (!files[definer].system || !files[current].system) read(macro, latest->isDefined() ? latest->getMacroInfo() : nullptr, definer);
 }
 
 void Includes::relyOn(SourceLocation declaration) {
-  if (unsigned file = files.number(declaration); !files[file].system) read("relies_on", file);
+  if (unsigned file = files.number(declaration); !files[file].system && seen.insert({nullptr, file}).second)
+    events.push_back({"relies_on", 0, file});
+}
+
+std::vector<unsigned> Includes::equalDefiners(const Event& event) {
+  std::vector<unsigned> definers;
+  for (auto* each = preprocessor.getLocalMacroDirectiveHistory(event.macro); each; each = each->getPrevious())
+    if (auto* definition = dyn_cast<DefMacroDirective>(each); definition && definition->getInfo() != event.definition)
+      if (unsigned file = files.number(each->getLocation()); file != event.file && !llvm::is_contained(definers, file))
+        if (definition->getInfo()->isIdenticalTo(*event.definition, preprocessor, /*Syntactically=*/true))
+          definers.push_back(file);
+  return definers;
 }
 
 void Includes::write(Json& json) {
+  llvm::DenseSet<std::pair<unsigned, unsigned>> written;
   json.array([&] {
     for (Event event : events) {
       if (event.kind == "lacks") {
         const MacroDirective* later = preprocessor.getLocalMacroDirectiveHistory(event.macro);
-        event.file = later ? files.number(later->getLocation()) : 0;
+        event.file = later && later->isDefined() ? files.number(later->getLocation()) : 0;
         if (!event.file || event.file == event.within || (files[event.file].system && files[event.within].system))
           continue;
       }
+      std::vector<unsigned> others = event.definition ? equalDefiners(event) : std::vector<unsigned>();
+      if (event.kind == "reads" && others.empty() && !written.insert({event.within, event.file}).second) continue;
       json.object([&] {
+        list(json, "equal_in", others);
         json.attribute("kind", event.kind);
         json.attribute("within", event.within);
         json.attribute("file", event.file);

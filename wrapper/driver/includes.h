@@ -30,7 +30,7 @@ public:
   void MacroDefined(const clang::Token& name, const clang::MacroDirective* definition) override;
   void MacroUndefined(const clang::Token& name, const clang::MacroDefinition& definition,
                       const clang::MacroDirective*) override;
-  void MacroExpands(const clang::Token&, const clang::MacroDefinition& definition, clang::SourceRange,
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
                     const clang::MacroArgs*) override;
   void Defined(const clang::Token& name, const clang::MacroDefinition&, clang::SourceRange) override { test(name); }
   void Ifdef(clang::SourceLocation, const clang::Token& name, const clang::MacroDefinition&) override { test(name); }
@@ -43,18 +43,20 @@ private:
     unsigned file = 0;
     const clang::IdentifierInfo* macro = nullptr;
     std::string spelling = {};
+    const clang::MacroInfo* definition = nullptr;
   };
 
   void setUserMacro(bool isDefined);
   void test(const clang::Token& name);
-  void read(llvm::StringRef kind, unsigned definer);
+  void read(const clang::IdentifierInfo* macro, const clang::MacroInfo* definition, unsigned definer);
+  std::vector<unsigned> equalDefiners(const Event& event);
 
   clang::Preprocessor& preprocessor;
   Files& files;
   llvm::StringRef userMacro;
   unsigned current = 0;
   std::vector<Event> events;
-  llvm::DenseSet<std::tuple<const char*, unsigned, unsigned>> seen;
+  llvm::DenseSet<std::pair<const void*, unsigned>> seen;
 };
 
 } // namespace hipcheck

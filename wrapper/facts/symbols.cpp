@@ -40,9 +40,18 @@ void writeKernel(Tree& tree, Json& json, const FunctionDecl* kernel) {
   flag(json, "defined_as_friend", written->isThisDeclarationADefinition() && written->getFriendObjectKind());
 }
 
+// Two `extern "C"` overloads are one symbol, whichever of them was declared in time for a call.
+bool hasDeviceTwin(const FunctionDecl* function) {
+  auto isTwin = [](const NamedDecl* other) {
+    return isa<FunctionDecl>(other) && cast<FunctionDecl>(other)->isExternC() && other->hasAttr<CUDADeviceAttr>();
+  };
+  return function->isExternC() && llvm::any_of(function->getTranslationUnitDecl()->lookup(function->getDeclName()), isTwin);
+}
+
 void writeFunction(Tree& tree, Json& json, const FunctionDecl* function) {
   writeAttribute<CUDAHostAttr>(json, "host", function);
   writeAttribute<CUDADeviceAttr>(json, "device", function);
+  flag(json, "device_twin", hasDeviceTwin(function));
   if (function->hasAttr<CUDAGlobalAttr>()) json.attributeObject("kernel", [&] { writeKernel(tree, json, function); });
   if (auto* spelling = function->getAttr<DeviceKernelAttr>())
     json.attributeObject("kernel_spelling", [&] {

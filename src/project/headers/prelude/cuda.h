@@ -2,6 +2,12 @@
 #pragma once
 #pragma clang system_header
 
+// Clang declares these for every architecture. With nvcc, older ones bring their own `atomicAdd` for `double`.
+#if defined(__CUDACC_VER_MAJOR__) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+#define __SM_60_ATOMIC_FUNCTIONS_H__
+#define __SM_60_ATOMIC_FUNCTIONS_HPP__
+#endif
+
 #include <__clang_cuda_runtime_wrapper.h>
 
 // Clang ignores the attribute in CUDA, which would leave a host variable.
