@@ -9,6 +9,7 @@ const REMEDY: &str = "On Debian, run `scripts/setup`, which installs clang-22, l
 Without root, install clangdev=22 and llvmdev=22 from conda-forge and set LLVM_CONFIG_PATH to their llvm-config.";
 
 struct Llvm {
+    bin: PathBuf,
     include: PathBuf,
     lib: PathBuf,
     version: String,
@@ -33,8 +34,9 @@ fn find_llvm() -> Result<Llvm, String> {
         return Err(format!("hipcheck needs LLVM {LLVM_MAJOR}, but {config} is version {version}."));
     }
     let folder = |flag| ask(config, flag).map(PathBuf::from).ok_or_else(|| format!("`{config} {flag}` failed."));
-    let llvm = Llvm { include: folder("--includedir")?, lib: folder("--libdir")?, version };
+    let llvm = Llvm { bin: folder("--bindir")?, include: folder("--includedir")?, lib: folder("--libdir")?, version };
     let needed = [
+        llvm.bin.join("llvm-objcopy"),
         llvm.include.join("llvm/IR/Module.h"),
         llvm.include.join("clang/Sema/Sema.h"),
         llvm.lib.join("libclangSema.a"),
@@ -102,11 +104,18 @@ fn link_program(llvm: &Llvm, objects: &[PathBuf]) {
     ["-l:libz.so.1", "-l:libzstd.so.1", "-l:libstdc++.so.6", "-lm", "-lc"].into_iter().for_each(pass);
 }
 
-/// The plugin takes Clang from the compiler that loads it, and lazily, so that it can refuse another version.
-fn link_plugin(objects: &[PathBuf]) {
+/// The plugin takes Clang from the compiler that loads it. Its references are weak, so that it also loads into
+/// another version, which it can then refuse: lazy binding would do that for functions, but not for data.
+fn link_plugin(llvm: &Llvm, objects: &[PathBuf]) {
     let pass = |argument: &str| println!("cargo:rustc-cdylib-link-arg={argument}");
-    objects.iter().for_each(|object| pass(&object.to_string_lossy()));
-    ["-l:libstdc++.so.6", "-lc", "-Wl,-z,lazy"].into_iter().for_each(pass);
+    for object in objects {
+        let weakened = object.with_extension("weak.o");
+        let mut objcopy = Command::new(llvm.bin.join("llvm-objcopy"));
+        objcopy.args(["--wildcard", "--weaken-symbol=*4llvm*", "--weaken-symbol=*5clang*"]).args([object, &weakened]);
+        assert!(objcopy.status().is_ok_and(|status| status.success()), "{objcopy:?} failed");
+        pass(&weakened.to_string_lossy());
+    }
+    ["-l:libstdc++.so.6", "-lc"].into_iter().for_each(pass);
 }
 
 fn bind(llvm: &Llvm, out: &Path) {
@@ -141,5 +150,5 @@ fn main() {
     bind(&llvm, Path::new(&env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR")));
     let [facts, driver, plugin] = compile_wrapper(&llvm, ["facts", "driver", "plugin"]);
     link_program(&llvm, &[facts.as_slice(), &driver].concat());
-    link_plugin(&[facts, plugin].concat());
+    link_plugin(&llvm, &[facts, plugin].concat());
 }

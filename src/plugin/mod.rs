@@ -22,7 +22,8 @@ fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> 
     if let Some(argument) = compile.arguments.first() {
         return Err(format!("the plugin takes no argument such as `{argument}`; put settings in hipcheck.toml").into());
     }
-    let source = compile.source.canonicalize()?;
+    // Build tools probe the compiler with text on standard input, where a finding would have no place.
+    let Ok(source) = compile.source.canonicalize() else { return Ok(Vec::new()) };
     let settings = Settings::discover(source.parent().unwrap_or(&source))?;
     if settings.exclude.is_match(&source) {
         return Ok(Vec::new());
@@ -44,7 +45,8 @@ fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> 
     extraction.flows();
     extraction.shapes();
     let facts = std::mem::take(&mut tree.facts);
-    let earlier = Exchange::new(compile, &source).trade(&facts, compile.unified_memory);
+    let exchange = Exchange::new(compile, &source);
+    let earlier = exchange.trade(&facts, compile.unified_memory);
     let context = Context {
         unified_memory: context.unified_memory || earlier.iter().any(|earlier| earlier.unified_memory),
         ..context
@@ -67,5 +69,5 @@ fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> 
     let mut generate = |architecture: &str, _| (architecture == facts.architecture).then(|| tree.emission())?;
     let verdicts = Confirmer::new(&mut generate).confirm(candidates, false);
     let findings = report::findings_to_show(judge::merge(verdicts, &FxHashSet::default(), doubts), &settings)?;
-    Ok(Exchange::new(compile, &source).not_yet_reported(findings))
+    Ok(exchange.not_yet_reported(findings))
 }

@@ -106,14 +106,22 @@ class Action : public PluginASTAction {
   std::vector<std::string> arguments;
 };
 
-// Another version lays its classes out differently, so nothing may be registered with it.
+// Every reference to Clang is weak, and so is null in a compiler that does not export it.
+std::string compilerVersion() {
+  auto* volatile ask = &getClangFullVersion;
+  return ask ? ask() : "a compiler that does not export Clang's interface";
+}
+
+// Another release lays its classes out differently, so nothing may be registered with it. The minor number tells a
+// release from the snapshots before it, which vendors ship.
 [[gnu::constructor]] void registerWithClang() {
-  std::string version = getClangFullVersion();
-  if (version.find("version " CLANG_VERSION_MAJOR_STRING ".") == std::string::npos) {
+  std::string release = std::to_string(CLANG_VERSION_MAJOR) + "." + std::to_string(CLANG_VERSION_MINOR);
+  std::string version = compilerVersion();
+  if (version.find("version " + release + ".") == std::string::npos) {
     fprintf(stderr,
-            "error: libhipcheck.so was built for Clang " CLANG_VERSION_MAJOR_STRING
-            ", but this is %s; compile with clang++-" CLANG_VERSION_MAJOR_STRING ", or run the `hipcheck` program\n",
-            version.c_str());
+            "error: libhipcheck.so was built for Clang %s, but this is %s; compile with clang++-%d, or run the "
+            "`hipcheck` program\n",
+            release.c_str(), version.c_str(), CLANG_VERSION_MAJOR);
     _Exit(1);
   }
   static FrontendPluginRegistry::Add<Action> registration("hipcheck", "finds host/device mistakes");

@@ -1,0 +1,257 @@
+//! The plugin inside real compiles.
+
+mod common;
+mod support;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+use std::process::Command;
+
+use common::{CLANG_CUDA, HIP, Project, Run, clang, repository, tools};
+use rayon::prelude::*;
+use regex::Regex;
+use support::*;
+
+/// Clang checks no capture inside a host lambda, and accepts this.
+const CAPTURE: &str = "#include \"gpu.h\"
+void fill(int* out, int value) {
+  [&] {
+    run<<<1, 1>>>([&] { *out = value; });
+  }();
+}
+";
+const CAPTURE_FINDING: &str = "a.hip:4:20 reference-capture";
+
+/// The device pass alone shows it.
+const WRONG_CALL: &str = "#include \"gpu.h\"
+inline int seed() { return 4; }
+__host__ __device__ inline int first() { return seed(); }
+struct Cell { int value; __host__ __device__ Cell() : value(first()) {} };
+__global__ void reset(int* out) { *out = Cell().value; }
+";
+
+const LAYOUT: &str = "#include \"gpu.h\"
+struct Options {
+#ifndef __HIP_DEVICE_COMPILE__
+  long label;
+#endif
+  int steps;
+};
+__global__ void use(Options options, int* out) { *out = options.steps; }
+void launch(int* out) { use<<<1, 1>>>(Options{}, out); }
+";
+
+fn load() -> String {
+    format!("-fplugin={}", plugin().display())
+}
+
+fn compile(project: &Project, flags: &[&str]) -> Run {
+    Run::of(compiler(project).arg(load()).args(flags).arg("a.hip"))
+}
+
+/// In the form of `findings`.
+fn reported(run: &Run) -> Vec<String> {
+    let line =
+        Regex::new(r"(?m)^(?:.*/)?([^/\n]+:\d+:\d+): (?:warning|error|remark): .*\[hipcheck-([a-z-]+)\]").unwrap();
+    line.captures_iter(&run.err).map(|found| format!("{} {}", &found[1], &found[2])).collect()
+}
+
+#[test]
+fn a_mistake_is_reported_once_however_the_unit_is_compiled() {
+    for (source, rule) in
+        [(CAPTURE, "reference-capture"), (WRONG_CALL, "wrong-side-call"), (LAYOUT, "layout-divergence")]
+    {
+        let project = project_with(&[("a.hip", source)]);
+        let expected = findings(&project, &[]);
+        assert!(expected.len() == 1 && expected[0].ends_with(rule), "{expected:?}");
+        for action in ["-c", "-fsyntax-only"] {
+            for more in ["-O0", "--offload-arch=gfx1100,gfx942", "-fgpu-rdc", "--offload-new-driver"] {
+                assert_eq!(reported(&compile(&project, &[action, more]).expect(0)), expected, "{action} {more}");
+            }
+        }
+    }
+}
+
+#[test]
+fn it_works_with_the_real_sdks() {
+    let project = Project::new();
+    let cuda = project.root().join("cuda");
+    fs::create_dir(&cuda).unwrap();
+    let target = tools().join("targets").read_dir().unwrap().next().unwrap().unwrap().path();
+    for (name, folder) in [("bin", tools()), ("nvvm", tools()), ("include", target.clone()), ("lib", target)] {
+        symlink(folder.join(name), cuda.join(name)).unwrap();
+    }
+    let body = "
+__global__ void clear(int* cells) { *cells = 0; }
+void reset() { int cells[4]; clear<<<1, 1>>>(cells); }
+";
+    project.write("a.hip", format!("#include <hip/hip_runtime.h>{body}")).write("a.cu", body);
+    // Relocatable code is not linked, and so needs no device libraries.
+    let hip = format!("{HIP} -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64 -fgpu-rdc -c a.hip");
+    let cuda = |action| format!("{CLANG_CUDA} --cuda-gpu-arch=sm_90 --cuda-path=cuda {action} a.cu");
+    for (command, file) in [(hip, "a.hip"), (cuda("-c"), "a.cu"), (cuda("-fsyntax-only"), "a.cu")] {
+        let run = Run::of(command_in(&project, clang()).args(command.split(' ').skip(1)).arg(load())).expect(0);
+        assert_eq!(reported(&run), [format!("{file}:3:30 host-pointer-on-device")], "{command}");
+    }
+}
+
+#[test]
+fn findings_have_notes_and_fix_its() {
+    let project = project_with(&[("a.hip", CAPTURE)]);
+    let run = compile(&project, &["-fsyntax-only", "-fdiagnostics-parseable-fixits"]).expect(0);
+    assert_has(&run.err, &["note: launched here", "note: capture by value", r#"fix-it:"a.hip":{4:20-4:21}:"=""#]);
+    project.write("a.hip", WRONG_CALL);
+    let run = compile(&project, &["-fsyntax-only", "-fdiagnostics-parseable-fixits"]).expect(0);
+    assert_has(&run.err, &[r#"{2:1-2:1}:"__host__ __device__ ""#]);
+}
+
+#[test]
+fn the_compilers_warning_flags_apply() {
+    for source in [CAPTURE, WRONG_CALL] {
+        let project = project_with(&[("a.hip", source)]);
+        let run = compile(&project, &["-c", "-Werror"]).expect(1);
+        assert_eq!((reported(&run).len(), run.err.contains(": warning: ")), (1, false), "{}", run.err);
+        assert!(!project.root().join("a.o").exists());
+        assert_eq!(compile(&project, &["-c", "-w", "-Werror"]).expect(0).err, "");
+        assert!(project.root().join("a.o").exists());
+    }
+}
+
+#[test]
+fn settings_comments_and_the_baseline_apply() {
+    let project = project_with(&[("a.hip", CAPTURE)]);
+    let check = || reported(&compile(&project, &["-fsyntax-only"]).expect(0));
+    project.run(&["--write-baseline", "known.json"]).expect(0);
+    assert_eq!(check(), [CAPTURE_FINDING]);
+    for settings in ["ignore = ['lambdas']", "exclude = ['a.*']", "baseline = 'known.json'", "unified-memory = true"] {
+        project.write("hipcheck.toml", settings);
+        assert_eq!(check(), NONE, "{settings}");
+    }
+    project.write("hipcheck.toml", "ignroe = []");
+    assert_has(&compile(&project, &["-fsyntax-only"]).expect(1).err, &["hipcheck.toml", "`ignore`"]);
+    project.write("hipcheck.toml", "").write("a.hip", CAPTURE.replace("});", "}); // NOLINT(hipcheck-*-capture)"));
+    assert_eq!(check(), NONE);
+}
+
+#[test]
+fn parallel_compiles_of_one_file_do_not_mix() {
+    let project = project_with(&[("a.hip", &LAYOUT.replace("#ifndef", "#if BROKEN && !defined"))]);
+    // Without the options in the compilation's ID, only the driver tells these compiles apart.
+    let start = |index: usize| {
+        let flags = ["-c", "-cuid=same", &format!("-DBROKEN={}", index % 2), &format!("-o{index}.o")];
+        assert_eq!(reported(&compile(&project, &flags).expect(0)).len(), index % 2);
+    };
+    std::thread::scope(|scope| (0..8).for_each(|index| drop(scope.spawn(move || start(index)))));
+}
+
+#[test]
+fn one_command_may_compile_several_files() {
+    let project = project_with(&[("a.hip", CAPTURE), ("b.hip", CAPTURE)]);
+    let run = compile(&project, &["-c", "b.hip"]).expect(0);
+    assert_eq!(reported(&run), ["b.hip:4:20 reference-capture", CAPTURE_FINDING]);
+}
+
+#[test]
+fn a_source_on_standard_input_is_no_error() {
+    let project = project_with(&[("a.hip", WRONG_CALL)]);
+    let source = fs::File::open(project.root().join("a.hip")).unwrap();
+    Run::of(compiler(&project).arg(load()).args(["--cuda-device-only", "-fsyntax-only", "-"]).stdin(source)).expect(0);
+}
+
+#[test]
+fn plain_code_is_left_alone() {
+    let project = Project::new();
+    project.write("a.cpp", "int twice(int x) { return [&] { return 2 * x; }(); }").write("hipcheck.toml", "not read");
+    let build =
+        |flags: &[&str]| Run::of(command_in(&project, clang()).args(["-S", "-o-", "a.cpp"]).args(flags)).expect(0);
+    let (with, without) = (build(&[&load()]), build(&[]));
+    assert_eq!((with.out, with.err), (without.out, String::new()));
+}
+
+#[test]
+fn another_clang_is_told_which_one_is_needed() {
+    let project = Project::new();
+    project.write("a.cpp", "");
+    let run = Run::of(command_in(&project, "clang++-19").args([&load(), "-c", "a.cpp"]).env("LD_BIND_NOW", "1"));
+    assert_has(&run.expect(1).err, &["built for Clang 22", "clang version 19", "compile with clang++-22"]);
+}
+
+/// `// hipcheck: --key value` becomes a key of `hipcheck.toml`.
+fn settings_of(source: &str) -> String {
+    let flags = source.lines().filter_map(|line| line.strip_prefix("// hipcheck:")).flat_map(|line| line.split(" --"));
+    let key = |flag: &str| match flag.trim().split_once([' ', '=']) {
+        Some((name, values)) => format!("{name} = {:?}\n", values.split(',').collect::<Vec<_>>()),
+        None => format!("{} = true\n", flag.trim()),
+    };
+    flags.filter(|flag| !flag.trim().is_empty()).map(key).collect()
+}
+
+/// The built-in header serves both, since an SDK's would take most of the time.
+fn case_compiler(project: &Project) -> Command {
+    let mut command = compiler(project);
+    let headers = repository().join("src/project/headers");
+    command.arg("-isystem").arg(headers.join("rocm")).arg("-isystem").arg(headers.join("common"));
+    command
+        .args(["-DHIP_VERSION_MAJOR=6", "-D__AMDGCN_WAVEFRONT_SIZE=64", "-include"])
+        .arg(headers.join("prelude/hip.h"));
+    command
+}
+
+/// What the plugin and the command line report, unless Clang rejects the case.
+fn both_reports(case: &Path) -> Option<[BTreeSet<String>; 2]> {
+    let source = fs::read_to_string(case).unwrap();
+    let mut project = Project::new();
+    project.unit("a.hip", HIP, &source).write("hipcheck.toml", settings_of(&source));
+    let run = Run::of(case_compiler(&project).args([&load(), "-fsyntax-only", "a.hip"]));
+    if run.status != 0 {
+        Run::of(case_compiler(&project).args(["-fsyntax-only", "a.hip"])).expect(1);
+        return None;
+    }
+    assert!(!run.err.contains("hipcheck failed"), "{}: {}", case.display(), run.err);
+    let by_program = findings(&project, &["--rocm-path=none", "--no-cache", "--ignore=unused-suppression"]);
+    Some([reported(&run), by_program].map(BTreeSet::from_iter))
+}
+
+#[test]
+fn the_cases_that_clang_accepts_get_the_findings_of_the_command_line() {
+    let list = |folder: &Path| fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut cases = Vec::new();
+    for folder in list(&repository().join("tests/cases")) {
+        for kind in ["bad", "good"] {
+            let is_part = |file: &std::path::PathBuf| file.file_name().unwrap().to_string_lossy().starts_with(kind);
+            let files: Vec<_> = list(&folder).filter(is_part).collect();
+            cases.extend(files.iter().filter(|file| files.len() == 1 && file.extension().unwrap() == "hip").cloned());
+        }
+    }
+    let reports: Vec<_> = cases.par_iter().filter_map(|case| Some((case, both_reports(case)?))).collect();
+    let different: Vec<_> = reports.iter().filter(|(_, [plugin, program])| plugin != program).collect();
+    assert!(different.is_empty(), "the plugin's findings, then the program's: {different:#?}");
+    let with_findings = reports.iter().filter(|(_, [plugin, _])| !plugin.is_empty()).count();
+    println!("{} of {} cases compared, {with_findings} with findings", reports.len(), cases.len());
+    assert!(with_findings >= 15, "only {with_findings} cases with findings were compared");
+}
+
+#[test]
+fn the_object_code_is_the_same() {
+    // Confirming a finding generates code once more, which must not disturb the numbers that Clang hands out.
+    let numbered = "
+static struct { int x; } unnamed;
+template <class T> int size_of(T) { static int calls; return ++calls; }
+struct Base { virtual int get() { return size_of(unnamed) + size_of([] {}); } };
+static __device__ int counter;
+void* more() { run<<<1, 1>>>([] { ++counter; }); return Base().get() ? &counter : nullptr; }
+";
+    for source in [CAPTURE, WRONG_CALL, LAYOUT] {
+        let project = project_with(&[("a.hip", &format!("{source}{numbered}"))]);
+        for flags in [["-O0", "-g"], ["-O2", "-fgpu-rdc"]] {
+            let object = |plugin: Option<String>| {
+                let run = Run::of(compiler(&project).args(["-c", "-cuid=fixed", "a.hip"]).args(flags).args(&plugin));
+                assert_eq!(reported(&run.expect(0)).len(), usize::from(plugin.is_some()));
+                fs::read(project.root().join("a.o")).unwrap()
+            };
+            assert!(object(Some(load())) == object(None), "{flags:?} on\n{source}");
+        }
+    }
+}
