@@ -1,5 +1,6 @@
 //! Splits a project over machines, and joins their results into those of a single run.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -33,6 +34,8 @@ struct ShardFile {
     /// Of every unit of the project, and of the settings that change findings.
     project: Hash,
     policy: Hash,
+    /// The contents of the user's files, since a shard of an earlier run may still lie among the new ones.
+    sources: BTreeMap<PathBuf, Hash>,
     /// Without its GPU units.
     selection: Selection,
     results: Vec<UnitResult>,
@@ -68,10 +71,20 @@ pub fn check_shard(request: &Request, shard: Shard, progress: &dyn Progress) -> 
             remarks: selection.remarks.clone(),
             ..Outcome::default()
         };
-        let file =
-            ShardFile { shard, project, policy: digest(&request.policy), selection, results, plain_results, facts };
+        let (policy, sources) = (digest(&request.policy), sources_of(results.iter().chain(&plain_results)));
+        let file = ShardFile { shard, project, policy, sources, selection, results, plain_results, facts };
         Ok((outcome, encode(&file).map_err(|error| Error(format!("cannot encode the shard: {error}")))?))
     })
+}
+
+fn contents(path: &Path) -> Option<Hash> {
+    path.is_file().then(|| std::fs::read(path).ok())?.map(|bytes| blake3::hash(&bytes))
+}
+
+fn sources_of<'a>(results: impl Iterator<Item = &'a UnitResult>) -> BTreeMap<PathBuf, Hash> {
+    let paths: BTreeSet<&PathBuf> =
+        results.flat_map(|result| &result.record).flat_map(|record| &record.sources).collect();
+    paths.into_iter().filter_map(|path| Some((path.clone(), contents(path)?))).collect()
 }
 
 fn encode(file: &ShardFile) -> std::io::Result<Vec<u8>> {
@@ -84,16 +97,14 @@ fn read(path: &Path) -> Result<ShardFile, Error> {
     let problem = |what: &str| Error(format!("{} {what}", path.display()));
     let bytes = std::fs::read(path).map_err(|error| problem(&format!("cannot be read: {error}")))?;
     let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| problem("is not a shard; `hipcheck --shard K/N` writes one"))?;
-    let other_build =
-        || problem("was written by another build of hipcheck; use one program for the shards and the merge");
+    let damaged = || problem("is damaged or cut off; run that shard again");
+    let (identity, compressed) = rest.split_first_chunk::<{ blake3::OUT_LEN }>().ok_or_else(damaged)?;
+    if build_identity() != *identity {
+        return Err(problem("was written by another build of hipcheck; use one program for the shards and the merge"));
+    }
     let mut payload = Vec::new();
-    let is_whole = GzDecoder::new(rest.strip_prefix(build_identity().as_bytes()).ok_or_else(other_build)?)
-        .read_to_end(&mut payload)
-        .is_ok();
-    is_whole
-        .then(|| postcard::from_bytes(&payload).ok())
-        .flatten()
-        .ok_or_else(|| problem("is damaged or cut off; run that shard again"))
+    GzDecoder::new(compressed).read_to_end(&mut payload).map_err(|_| damaged())?;
+    postcard::from_bytes(&payload).map_err(|_| damaged())
 }
 
 fn require_complete(request: &Request, files: &[ShardFile]) -> Result<(), Error> {
@@ -103,7 +114,8 @@ fn require_complete(request: &Request, files: &[ShardFile]) -> Result<(), Error>
         return Err(Error("the shards are not parts of one run: their counts, databases or paths differ".to_owned()));
     }
     if files.iter().any(|file| file.policy != digest(&request.policy)) {
-        return Err(Error("the shards were checked with other settings; give `merge` the same `--portable-to`, `--unified-memory` and hipcheck.toml".to_owned()));
+        let remedy = "give `merge` the same `--portable-to`, `--unified-memory` and hipcheck.toml";
+        return Err(Error(format!("the shards were checked with other settings; {remedy}")));
     }
     let copies = |index: usize| files.iter().filter(|file| file.shard.index.get() == index).count();
     match (1..=count.get()).find(|index| copies(*index) != 1) {
@@ -115,9 +127,22 @@ fn require_complete(request: &Request, files: &[ShardFile]) -> Result<(), Error>
     }
 }
 
+/// A file may be absent, since the merge needs no generated header.
+fn require_current(ShardFile { shard, sources, .. }: &ShardFile) -> Result<(), Error> {
+    let changed = sources.iter().find(|(path, checked)| contents(path).is_some_and(|now| now != **checked));
+    changed.map_or(Ok(()), |(path, _)| {
+        let Shard { index, count } = shard;
+        Err(Error(format!(
+            "{} has changed since shard {index}/{count} was checked; run that shard again",
+            path.display()
+        )))
+    })
+}
+
 pub fn merge(request: &Request, paths: &[PathBuf], progress: &dyn Progress) -> Result<Outcome, Error> {
     let files = paths.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
     require_complete(request, &files)?;
+    files.iter().try_for_each(require_current)?;
     Run::with(request, progress, |run| {
         let (mut results, mut plain_results, mut selection) = (Vec::new(), Vec::new(), Selection::default());
         for file in files {
