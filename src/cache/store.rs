@@ -174,7 +174,10 @@ pub fn clean(cache: &Path) -> io::Result<u64> {
     let folder = cache.join(FOLDER);
     let entries = entries_in(&folder)?;
     if folder.is_dir() && !folder.is_symlink() {
-        fs::remove_dir_all(&folder)?;
+        // Another run may be adding entries, or cleaning too.
+        let is_contended =
+            |error: &io::Error| matches!(error.kind(), io::ErrorKind::DirectoryNotEmpty | io::ErrorKind::NotFound);
+        fs::remove_dir_all(&folder).or_else(|error| if is_contended(&error) { Ok(()) } else { Err(error) })?;
     }
     Ok(entries.iter().map(|(_, metadata)| metadata.len()).sum())
 }

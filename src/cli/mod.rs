@@ -6,6 +6,7 @@ mod console;
 mod explain;
 mod generate;
 mod progress;
+mod signals;
 #[cfg(test)]
 mod tests;
 
@@ -13,13 +14,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use bytesize::ByteSize;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
 
 use self::args::{Check, Clean, Cli, Command, Common, Doctor, Generate, Inputs, Merge};
 use self::conclusion::Conclusion;
 use self::console::Console;
-use self::progress::Bar;
+use self::signals::supervised;
 use crate::pipeline::{self, Request, Shard};
 use crate::report::summary::Summary;
 use crate::report::triage::Triage;
@@ -45,6 +44,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(console: &mut Console) -> Result<Status> {
+    signals::survive_size_limit()?;
     let text = match Cli::read(std::env::args_os().collect()) {
         Ok(Cli { command: None, check: arguments }) => return check(&arguments, console),
         Ok(Cli { command: Some(command), .. }) => match command {
@@ -147,27 +147,6 @@ fn request(inputs: &Inputs, common: &Common, settings: &Settings) -> Request {
         verbose: common.verbose,
         timings: common.timings,
     }
-}
-
-/// Runs `work` under a progress bar. From here on a signal stops the workers and ends the process.
-fn supervised<T>(work: impl FnOnce(&Bar) -> std::result::Result<T, pipeline::Error>) -> Result<T> {
-    let bar = Bar::new();
-    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
-    let interrupted_bar = bar.clone();
-    std::thread::Builder::new().spawn(move || {
-        if signals.forever().next().is_some() {
-            let _no_more_writes = write::pause();
-            pipeline::interrupt();
-            interrupted_bar.clear();
-            Console::standard().error("interrupted; the check is incomplete");
-            std::process::exit(Status::Trouble as i32);
-        }
-    })?;
-    let result = work(&bar);
-    // If a signal ended the work, wait here for the exit: killed workers are no failures to report.
-    drop(write::pause());
-    bar.clear();
-    Ok(result?)
 }
 
 fn working_directory() -> Result<PathBuf> {
