@@ -32,8 +32,8 @@ fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
 /// `held.hip` keeps its workers in mid-parse until something ends them.
 fn held_project() -> Project {
     let mut project = project_with(&[("bad.hip", BAD)]);
-    let endless = "constexpr int f() { for (;;); return 1; }\nint x[f()];\n";
-    project.unit("held.hip", &format!("{BARE} -fconstexpr-steps=4000000000"), endless).write("report", EARLIER);
+    let endless = "constexpr int f(long n) { while (n) --n; return 1; }\nint x[f(1L << 60)];\n";
+    project.unit("held.hip", &format!("{BARE} -fconstexpr-steps=2000000000"), endless).write("report", EARLIER);
     project
 }
 

@@ -24,9 +24,9 @@ void fill(int* out, int value) {
 ";
 const CAPTURE_FINDING: &str = "a.hip:4:20 reference-capture";
 
-/// The device pass alone shows it.
+/// The device pass alone shows it. The callee is weak so that the device code links without it.
 const WRONG_CALL: &str = "#include \"gpu.h\"
-inline int seed() { return 4; }
+int seed [[gnu::weak]] () { return 4; }
 __host__ __device__ inline int first() { return seed(); }
 struct Cell { int value; __host__ __device__ Cell() : value(first()) {} };
 __global__ void reset(int* out) { *out = Cell().value; }
