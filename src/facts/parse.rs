@@ -56,8 +56,10 @@ pub enum EventKind {
     Includes,
     /// `__has_include(name)`
     LooksFor,
-    /// Defines or undefines `name`, a word that the precompiled header knows.
+    /// Defines or undefines `name`, in the user's code or on the command line.
     Defines,
+    /// `name` has every identifier that a precompiled header saw, with spaces between them.
+    Words,
     /// Declares a function `name` beside one of the precompiled header.
     Overloads,
     /// Tests or expands a macro that `file` set.

@@ -77,6 +77,12 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// An ordinary lambda that only kernels run is no mistake in waiting on the host.
+    pub fn is_hypothetical(&self) -> bool {
+        let function = self.effect.judged_in.and_then(|key| self.host.definition(key));
+        function.is_some_and(|id| self.host.symbol(id).follows_its_users()) && matches!(self.prediction(), Prediction::Unused)
+    }
+
     fn prediction(&self) -> Prediction {
         let end = &self.effect.end;
         let mut claims = Vec::new();
@@ -110,8 +116,9 @@ impl<'a> Scene<'a> {
         Some(landmark(&origin.site, label))
     }
 
-    fn path(&self, end_label: &str) -> impl Iterator<Item = Step> {
-        let events = self.pointer.story.events().iter().filter_map(|event| match event {
+    fn path(&self, site: &Site, label: &str, end_label: &str) -> impl Iterator<Item = Step> {
+        let events = self.pointer.story.events().iter().filter_map(move |event| match event {
+            Event::Captured(capture) if capture.site == *site => Some(landmark(site, label)),
             Event::Captured(capture) => Some(landmark(&capture.site, "captured here")),
             Event::Copied(site) => Some(landmark(site, "copied here, inside a struct")),
             Event::Stored(site) => Some(landmark(site, "constructed here")),
@@ -149,7 +156,7 @@ impl<'a> Scene<'a> {
         let side = self.effect.end.side;
         let mut candidate = Candidate::new(rule, site, message, label)
             .on(side)
-            .steps(self.path(end_label))
+            .steps(self.path(site, label, end_label))
             .predicted(self.prediction());
         if let Some(device) =
             self.device.filter(|_| side == Side::Device && matches!(candidate.prediction, Prediction::Emitted(_)))

@@ -55,7 +55,7 @@ fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
     let capture = scene.capture().filter(|capture| capture.kind == CaptureKind::Reference)?;
     let name = &capture.name;
     let message = match scene.origin() {
-        Some(origin) if origin.region == Region::Stack && *origin.name == **name => {
+        Some(origin) if origin.region == Region::Stack && (origin.name.is_empty() || *origin.name == **name) => {
             format!("`{name}` lives on the host's stack")
         }
         Some(_) => format!("`{name}` refers to {}", scene.target()),

@@ -47,7 +47,8 @@ impl<'a> Fit<'a> {
         let by_path = manifest.files.iter().enumerate().skip(1).map(|(id, file)| (file.path.as_os_str(), id)).collect();
         let progress = vec![Progress::Unseen; manifest.files.len()];
         let mut fit = Self { manifest, by_path, progress, words: Vec::new(), lookups: FxHashMap::default() };
-        let from_flags = events.iter().filter(|event| event.kind == EventKind::Defines && event.within == 0);
+        let events = events.iter().filter(|event| event.kind != EventKind::Defines || manifest.may_have(&event.name));
+        let from_flags = events.clone().filter(|event| event.kind == EventKind::Defines && event.within == 0);
         fit.words.extend(from_flags.map(|event| (event.name.as_str(), true)));
         fit.enter(0).map_err(|misfit| Misfit { by_flags: true, ..misfit })?;
         if unit.file.canonicalize().is_ok_and(|main| fit.by_path.contains_key(main.as_os_str())) {
@@ -60,7 +61,7 @@ impl<'a> Fit<'a> {
                 (EventKind::Includes, Some(file)) => fit.enter(file)?,
                 (EventKind::Reads, _) if event.equal_in.iter().any(|file| fit.has(&facts.files[*file])) => {}
                 (EventKind::Reads, Some(file)) => fit.require(file, &within.path)?,
-                (EventKind::Defines, _) if !within.system => fit.words.push((&event.name, true)),
+                (EventKind::Defines, _) => fit.words.push((&event.name, true)),
                 (EventKind::Overloads, _) => fit.words.push((&event.name, false)),
                 _ => {}
             }

@@ -1,9 +1,10 @@
 //! What a precompiled header holds, and what its files assume of each other.
 
+use std::hash::BuildHasher;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{Input, Seen};
@@ -17,6 +18,8 @@ pub struct Manifest {
     pub events: Vec<Vec<(EventKind, FileId, Vec<FileId>)>>,
     /// By file, the names that it includes or looks for.
     pub spellings: Vec<Vec<String>>,
+    /// The sorted hashes of all its identifiers. A macro of another name cannot change it.
+    words: Vec<u32>,
     /// The `-iquote` and `-I` folders that it was built with.
     pub folders: (Vec<PathBuf>, Vec<PathBuf>),
     /// The definitions that matter even if unused, each with its file.
@@ -26,11 +29,18 @@ pub struct Manifest {
     pub users_inputs: Vec<(FileId, Input)>,
 }
 
+fn hash(word: &str) -> u32 {
+    FxBuildHasher.hash_one(word) as u32
+}
+
 impl Manifest {
     pub fn new(unit: &Unit, facts: &Facts, all: Vec<Event>) -> Self {
         let mut events = vec![Vec::new(); facts.files.len()];
         let mut spellings = vec![Vec::new(); facts.files.len()];
-        for Event { kind, within, file, name, equal_in } in all {
+        let lists = all.iter().filter(|event| event.kind == EventKind::Words);
+        let mut words: Vec<u32> = lists.flat_map(|event| event.name.split(' ')).map(hash).collect();
+        words.sort_unstable();
+        for Event { kind, within, file, name, equal_in } in all.into_iter().filter(|event| event.kind != EventKind::Defines) {
             if matches!(kind, EventKind::Includes | EventKind::LooksFor) && !spellings[within].contains(&name) {
                 spellings[within].push(name);
             }
@@ -41,11 +51,16 @@ impl Manifest {
             files: facts.files.clone(),
             events,
             spellings,
+            words,
             folders,
             roots: Vec::new(),
             objections: facts.objections.clone(),
             users_inputs: Vec::new(),
         }
+    }
+
+    pub fn may_have(&self, word: &str) -> bool {
+        self.words.binary_search(&hash(word)).is_ok()
     }
 
     /// Returns the other inputs.

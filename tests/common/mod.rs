@@ -1,6 +1,9 @@
 //! Runs the real program on projects in temporary folders.
 #![allow(dead_code)]
 
+pub mod case;
+pub mod worker;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

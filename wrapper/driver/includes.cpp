@@ -50,12 +50,11 @@ void Includes::HasInclude(SourceLocation, StringRef spelling, bool, OptionalFile
 }
 
 void Includes::MacroDefined(const Token& name, const MacroDirective*) {
-  if (name.getIdentifierInfo()->isFromAST()) events.push_back({"defines", current, 0, name.getIdentifierInfo()});
+  if (!current || !files[current].system) events.push_back({"defines", current, 0, name.getIdentifierInfo()});
 }
 
 void Includes::MacroUndefined(const Token& name, const MacroDefinition& definition, const MacroDirective*) {
-  if (definition && name.getIdentifierInfo()->isFromAST())
-    events.push_back({"defines", current, 0, name.getIdentifierInfo()});
+  if (definition) MacroDefined(name, nullptr);
 }
 
 void Includes::read(const IdentifierInfo* macro, const MacroInfo* definition, unsigned definer) {
@@ -96,6 +95,12 @@ std::vector<unsigned> Includes::equalDefiners(const Event& event) {
 }
 
 void Includes::write(Json& json) {
+  // Clang does not keep a name that was only tested, as in `#if NAME`.
+  if (preprocessor.TUKind == TU_Prefix) {
+    std::string words;
+    for (const auto& entry : preprocessor.getIdentifierTable()) words.append(entry.getKey()).push_back(' ');
+    events.push_back({"words", 0, 0, nullptr, std::move(words)});
+  }
   llvm::DenseSet<std::pair<unsigned, unsigned>> written;
   json.array([&] {
     for (Event event : events) {

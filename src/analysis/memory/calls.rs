@@ -120,7 +120,9 @@ impl<'a> Interpreter<'a, '_> {
         if self.side() == Side::Host && id != self.symbol {
             self.program.called.insert(id);
         }
-        let general = self.program.summary(self.pass, id, &[])?;
+        // The first round over a function that calls itself follows the paths that do not.
+        let first_round = || (id == self.symbol).then(|| Arc::new(Summary { never_returns: true, ..Summary::default() }));
+        let general = self.program.summary(self.pass, id, &[]).or_else(first_round)?;
         if !general.calls_parameter {
             return Some(general);
         }

@@ -87,7 +87,7 @@ fn is_host_constexpr(symbol: &Symbol) -> bool {
     is_unannotated && !symbol.name.contains("lambda") && !symbol.name.starts_with("std::initializer_list")
 }
 
-pub fn constexpr_calls<'a>(device: &'a Pass) -> impl Iterator<Item = Rejection> {
+pub fn constexpr_calls(device: &Pass) -> impl Iterator<Item = Rejection> {
     // In a host-device function nvcc only warns.
     let is_rejected = |(caller, reference): &(&Function, &Reference)| {
         let to = device.symbol(reference.to);

@@ -1,0 +1,80 @@
+//! Programs whose mistakes are marked in comments; `CONTRIBUTING.md` has the format.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{CLANG_CUDA, CXX, HIP, NVCC, Project};
+
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+pub fn name(path: &Path) -> &str {
+    path.file_name().unwrap().to_str().unwrap()
+}
+
+pub struct Case {
+    project: Project,
+    flags: Vec<String>,
+    /// Each file's name and text.
+    pub sources: Vec<(String, String)>,
+}
+
+impl Case {
+    pub fn new(sources: Vec<(String, String)>) -> Self {
+        let (mut project, mut flags) = (Project::new(), Vec::new());
+        for (name, text) in &sources {
+            let command = match name.rsplit('.').next() {
+                _ if text.contains("// compiler: clang") => CLANG_CUDA,
+                Some("hip") => HIP,
+                Some("cu") => NVCC,
+                _ => CXX,
+            };
+            project.unit(name, command, text);
+            let given = text.lines().filter_map(|line| line.strip_prefix("// hipcheck:"));
+            flags.extend(given.flat_map(str::split_whitespace).map(str::to_owned));
+        }
+        Self { project, flags, sources }
+    }
+
+    pub fn findings(&self, more: &[&str]) -> Vec<Value> {
+        let flags = self.flags.iter().map(String::as_str).chain(more.iter().copied());
+        findings(&self.project, &flags.chain(["--no-cache"]).collect::<Vec<_>>())
+    }
+
+    /// Whether the finding, or a step of its path, is on a line with this mark.
+    pub fn is_marked(&self, finding: &Value, mark: &str) -> bool {
+        std::iter::once(finding).chain(finding["path"].as_array().unwrap()).any(|step| {
+            let (file, line) = place(step);
+            let line = self.sources.iter().find(|(name, _)| *name == file).and_then(|(_, text)| text.lines().nth(line - 1));
+            line.and_then(|line| line.split_once(mark)).is_some_and(|(_, rest)| {
+                let rule = rest.trim_start().split(|c: char| !c.is_ascii_lowercase() && c != '-').next().unwrap();
+                rule.is_empty() || finding["rule"] == rule
+            })
+        })
+    }
+}
+
+/// The file name and line of a finding or a step.
+pub fn place(located: &Value) -> (String, usize) {
+    let location = &located["location"];
+    let file = name(Path::new(location["file"].as_str().unwrap())).to_owned();
+    (file, location["start"]["line"].as_u64().unwrap() as usize)
+}
+
+/// Of a run that checks every unit.
+#[track_caller]
+pub fn findings(project: &Project, flags: &[&str]) -> Vec<Value> {
+    let run = project.run(&[&["-p", ".", "--output-format", "json"], flags].concat());
+    assert!(run.status < 2, "{}", run.err);
+    let report: Value = serde_json::from_str(&run.out).unwrap();
+    report["findings"].as_array().unwrap().clone()
+}
+
+pub fn describe(finding: &Value) -> String {
+    format!("{:?} {} {}", place(finding), finding["rule"], finding["message"])
+}
