@@ -46,7 +46,8 @@ fn status(command: &mut Command) -> Option<i32> {
 fn syntax_check(unit: &Unit, headers: &str) -> bool {
     let passes = unit.passes();
     let statuses = passes.iter().take(2).map(|pass| {
-        let words: Vec<_> = unit.command(pass, &unit.file).iter().map(|word| word.replace(VIRTUAL_ROOT, headers)).collect();
+        let words: Vec<_> =
+            unit.command(pass, &unit.file).iter().map(|word| word.replace(VIRTUAL_ROOT, headers)).collect();
         status(Command::new(&words[0]).args(&words[1..]))
     });
     statuses.filter(|status| *status != Some(0)).count() == 0
@@ -79,7 +80,8 @@ fn measure(build: &Path, headers: &str) -> Outcome<()> {
     let (database, translator) = (Database::load(build)?, Translator::new(&Options::default())?);
     let mut files = HashSet::new();
     let units = database.entries().iter().filter_map(|entry| translator.unit(entry).ok()?);
-    let units: Vec<Unit> = units.filter(|unit| unit.language != Language::Cxx && files.insert(unit.file.clone())).collect();
+    let units: Vec<Unit> =
+        units.filter(|unit| unit.language != Language::Cxx && files.insert(unit.file.clone())).collect();
     let (clang, refused) = timed(|| units.iter().par_bridge().filter(|unit| !syntax_check(unit, headers)).count());
     let jobs = rayon::current_num_threads();
     println!("\n{}: {} units, {jobs} jobs; Clang gives errors in {refused}\n", build.display(), units.len());

@@ -96,9 +96,15 @@ fn a_header_selects_the_units_that_include_it() {
 #[test]
 fn a_warm_run_equals_the_reference_after_any_edits() {
     let texts: [(&str, &[&str]); 5] = [
-        ("late/leaf.h", &[GOOD, BAD, "#pragma once\n#ifdef ON_HOST\nint leaf(int);\n#else\n__device__ int leaf(int);\n#endif\n"]),
+        (
+            "late/leaf.h",
+            &[GOOD, BAD, "#pragma once\n#ifdef ON_HOST\nint leaf(int);\n#else\n__device__ int leaf(int);\n#endif\n"],
+        ),
         ("early/leaf.h", &[GOOD, BAD, "", ""]),
-        ("include/shared.h", &[SHARED, &format!("\n\n{SHARED}"), &format!("{SHARED}int g;\n__device__ int get() {{ return g; }}\n")]),
+        (
+            "include/shared.h",
+            &[SHARED, &format!("\n\n{SHARED}"), &format!("{SHARED}int g;\n__device__ int get() {{ return g; }}\n")],
+        ),
         ("unit0.hip", &[USER, &format!("#define ON_HOST\n{USER}"), "#include <map>\n#include \"shared.h\"\n"]),
         ("unit1.hip", &[USER, &format!("{USER}void go() {{ int x; kernel<<<1, 1>>>(&x); }}\n")]),
     ];
@@ -110,7 +116,11 @@ fn a_warm_run_equals_the_reference_after_any_edits() {
             text => drop(project.write(file, text)),
         }
         let warm = findings(&project, &["--rocm-path", "none", "--latent"]);
-        assert_eq!(warm, findings(&project, &["--rocm-path", "none", "--latent", "--no-cache", "--reference"]), "step {step}");
+        assert_eq!(
+            warm,
+            findings(&project, &["--rocm-path", "none", "--latent", "--no-cache", "--reference"]),
+            "step {step}"
+        );
         counts.push(warm.len());
     }
     assert!(counts.iter().min() < counts.iter().max(), "{counts:?}");

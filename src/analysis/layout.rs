@@ -93,11 +93,18 @@ impl<'a> Comparison<'a> {
     fn compare_members(&mut self, own: &Shape, theirs: &Shape, differs: bool) -> Option<Mismatch> {
         // Several bases may be made from one template, and several members may have no name.
         let twin = |member: &Member, own: &[Member], others: &[Member]| {
-            let namesakes = |members: &[Member]| (0..members.len()).filter(|index| members[*index].name == member.name).collect::<Vec<_>>();
-            namesakes(own).into_iter().zip(namesakes(others)).find(|(index, _)| std::ptr::eq(&own[*index], member)).map(|(_, other)| other)
+            let namesakes = |members: &[Member]| {
+                (0..members.len()).filter(|index| members[*index].name == member.name).collect::<Vec<_>>()
+            };
+            namesakes(own)
+                .into_iter()
+                .zip(namesakes(others))
+                .find(|(index, _)| std::ptr::eq(&own[*index], member))
+                .map(|(_, other)| other)
         };
         let moved = own.members.iter().find(|member| {
-            twin(member, &own.members, &theirs.members).is_some_and(|index| theirs.members[index].bit_offset != member.bit_offset)
+            twin(member, &own.members, &theirs.members)
+                .is_some_and(|index| theirs.members[index].bit_offset != member.bit_offset)
         });
         // A library may spell the same bytes differently on each side.
         let is_users = own.place.is_some_and(|place| self.host.facts.is_users(place));
@@ -111,13 +118,16 @@ impl<'a> Comparison<'a> {
             causes: Vec::new(),
         };
         for index in 0..own.members.len().max(theirs.members.len()) {
-            if let Some(extra) =
-                theirs.members.get(index).filter(|member| lone_matters && twin(member, &theirs.members, &own.members).is_none())
+            if let Some(extra) = theirs
+                .members
+                .get(index)
+                .filter(|member| lone_matters && twin(member, &theirs.members, &own.members).is_none())
             {
                 return Some(at(self.device, extra, Difference::OnlyOn(Side::Device)));
             }
             let Some(member) = own.members.get(index) else { continue };
-            let Some(other) = twin(member, &own.members, &theirs.members).map(|position| &theirs.members[position]) else {
+            let Some(other) = twin(member, &own.members, &theirs.members).map(|position| &theirs.members[position])
+            else {
                 if lone_matters {
                     return Some(at(self.host, member, Difference::OnlyOn(Side::Host)));
                 }

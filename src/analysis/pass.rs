@@ -130,7 +130,9 @@ impl<'a> Pass<'a> {
     /// Of a closure or another class.
     pub fn call_operators(&self, class: Key) -> &[SymbolId] {
         let index = self.call_operators.get_or_init(|| {
-            let class_of = |id: SymbolId| self.symbol(id).function.as_ref().and_then(|function| function.closure.or(function.functor));
+            let class_of = |id: SymbolId| {
+                self.symbol(id).function.as_ref().and_then(|function| function.closure.or(function.functor))
+            };
             let mut index: FxHashMap<Key, Vec<SymbolId>> = FxHashMap::default();
             for id in self.in_order(|id| class_of(id).is_some()) {
                 index.entry(class_of(id).unwrap_or_default()).or_default().push(id);

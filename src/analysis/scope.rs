@@ -17,7 +17,8 @@ pub fn can_lead_to_users_code(symbol: &Symbol, side: Side) -> bool {
 
 /// Whether the control flow of a function that runs on this side is analysed, if no model stands in for it.
 pub fn is_analysed(symbol: &Symbol, side: Side, models: &Models) -> bool {
-    let is_open = !symbol.vendor || if side == Side::Host { models.is_transparent(&symbol.name) } else { !Models::is_parallel(&symbol.name) };
+    let is_open = !symbol.vendor
+        || if side == Side::Host { models.is_transparent(&symbol.name) } else { !Models::is_parallel(&symbol.name) };
     is_open && symbol.exists_on(side)
 }
 
@@ -26,7 +27,9 @@ pub fn starts_analysis(facts: &Facts, symbol: &Symbol) -> bool {
     match (facts.side, &symbol.function) {
         (_, None) => false,
         (Side::Host, _) => facts.is_users(symbol.place),
-        (Side::Device, Some(function)) => !symbol.vendor && (function.kernel.is_some() || function.closure.or(function.functor).is_some()),
+        (Side::Device, Some(function)) => {
+            !symbol.vendor && (function.kernel.is_some() || function.closure.or(function.functor).is_some())
+        }
     }
 }
 
@@ -54,8 +57,7 @@ pub fn entries(facts: &Facts) -> Vec<SymbolId> {
 
 /// Whether some rule could object to a definition that nothing emits.
 fn is_notable(facts: &Facts, symbol: &Symbol, body: &Body) -> bool {
-    let is_promised =
-        symbol.exists_on(facts.side) && !symbol.follows_its_users();
+    let is_promised = symbol.exists_on(facts.side) && !symbol.follows_its_users();
     let is_wrong = || {
         let is_thread_local = |to: &Symbol| to.variable.as_ref().is_some_and(|variable| variable.thread_local);
         let on_device = facts.side == Side::Device;

@@ -36,7 +36,8 @@ impl Symbol {
 
     /// Nothing in its declaration promises that it works on a side that does not use it.
     pub fn follows_its_users(&self) -> bool {
-        self.target() == Target::Both && self.function.as_ref().is_none_or(|function| function.device != Attribute::Written)
+        self.target() == Target::Both
+            && self.function.as_ref().is_none_or(|function| function.device != Attribute::Written)
     }
 
     /// This side has its code or its value.
@@ -77,7 +78,11 @@ pub fn is_wrong_side(reference: &Reference, to: &Symbol, side: Side) -> bool {
         // A kernel's address is a handle on either side.
         Address if to.kernel().is_some() => false,
         Call | VirtualCall | Destruction | Address => {
-            !to.exists_on(side) && to.function.as_ref().is_some_and(|function| !function.trivial && !(function.device_twin && side == Side::Device))
+            !to.exists_on(side)
+                && to
+                    .function
+                    .as_ref()
+                    .is_some_and(|function| !function.trivial && !(function.device_twin && side == Side::Device))
         }
         // What the host does with a shadow depends on where its address goes.
         Variable => side == Side::Device && !to.exists_on(side),

@@ -46,6 +46,8 @@ pub struct Block {
     pub condition: Operand,
     pub successors: Vec<Successor>,
     pub returns: bool,
+    /// The condition is that of a `for` or a `while`.
+    pub tests_loop: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

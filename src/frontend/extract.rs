@@ -82,7 +82,9 @@ impl<'a> Extraction<'a> {
     fn open(&mut self, id: SymbolId) -> Option<&Flow> {
         let symbol = &self.tree.facts.symbols[id];
         if symbol.function.is_none() {
-            let is_users_variable = self.tree.facts.side == Side::Host && symbol.space() == Some(Space::Host) && self.tree.facts.is_users(symbol.place);
+            let is_users_variable = self.tree.facts.side == Side::Host
+                && symbol.space() == Some(Space::Host)
+                && self.tree.facts.is_users(symbol.place);
             return is_users_variable.then(|| self.flow(id))?;
         }
         let signature = self.tree.ask(HC_SIGNATURE, id);

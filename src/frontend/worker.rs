@@ -64,7 +64,9 @@ impl Session {
         let is_nvcc = unit.compiler != Compiler::Clang;
         let mut arguments =
             unit.command(pass, if shared_text.is_some() { Path::new(SHARED_SOURCE) } else { &unit.file });
-        arguments.extend(dialect::warning_flags(is_nvcc && self.job.policy.portable_to_clang).iter().map(|flag| (*flag).to_owned()));
+        arguments.extend(
+            dialect::warning_flags(is_nvcc && self.job.policy.portable_to_clang).iter().map(|flag| (*flag).to_owned()),
+        );
         let lazy = !matches!(mode, Mode::Whole);
         let parse = Parse {
             arguments: &arguments,

@@ -43,7 +43,14 @@ fn once<T: Clone>(slots: &Mutex<FxHashMap<Hash, Slot<T>>>, key: Hash, make: impl
 
 impl Run<'_> {
     fn header_key(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Hash {
-        self.store.key(&("header", plan, pass, as_nvcc, &self.request.policy.models, self.request.policy.portable_to_clang))
+        self.store.key(&(
+            "header",
+            plan,
+            pass,
+            as_nvcc,
+            &self.request.policy.models,
+            self.request.policy.portable_to_clang,
+        ))
     }
 
     pub fn shared_inputs_hold(&self, key: Hash) -> bool {
@@ -81,7 +88,8 @@ impl Run<'_> {
             outdated.into_iter().for_each(|old| drop(std::fs::remove_file(old.file.path)));
             Some(Arc::new(header))
         };
-        self.stored_header(plan, pass, as_nvcc).or_else(|| (!fallback || is_wanted()).then(|| once(&self.headers.built, key, build))?)
+        self.stored_header(plan, pass, as_nvcc)
+            .or_else(|| (!fallback || is_wanted()).then(|| once(&self.headers.built, key, build))?)
     }
 
     fn precompile(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Option<Precompiled> {

@@ -150,7 +150,11 @@ impl Run<'_> {
             let mut job = self.job(
                 unit,
                 pass,
-                Mode::Shared { header: header.file.path.clone(), manifest: header.manifest.clone(), predefines: plan.predefines_for(unit) },
+                Mode::Shared {
+                    header: header.file.path.clone(),
+                    manifest: header.manifest.clone(),
+                    predefines: plan.predefines_for(unit),
+                },
                 as_nvcc,
             );
             let reason = match self.attempt(&mut job) {

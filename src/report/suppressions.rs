@@ -30,7 +30,9 @@ impl<'a> Suppressions<'a> {
         for place in landmarks.chain([&finding.place]) {
             let source = self.sources.get(&place.file);
             for Entry { suppression, used } in self.in_file(&place.file) {
-                if suppression.covers(&source, place.offset as usize) && suppression.names(&finding.rule) {
+                // A bare comment in a shared launcher was written for another tool, and would hide every finding.
+                let is_meant = *place == finding.place || suppression.glob != "*";
+                if is_meant && suppression.covers(&source, place.offset as usize) && suppression.names(&finding.rule) {
                     *used = true;
                     suppressed = true;
                 }

@@ -80,7 +80,8 @@ impl<'a> Scene<'a> {
     /// An ordinary lambda that only kernels run is no mistake in waiting on the host.
     pub fn is_hypothetical(&self) -> bool {
         let function = self.effect.judged_in.and_then(|key| self.host.definition(key));
-        function.is_some_and(|id| self.host.symbol(id).follows_its_users()) && matches!(self.prediction(), Prediction::Unused)
+        function.is_some_and(|id| self.host.symbol(id).follows_its_users())
+            && matches!(self.prediction(), Prediction::Unused)
     }
 
     fn prediction(&self) -> Prediction {

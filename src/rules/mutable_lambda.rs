@@ -107,7 +107,11 @@ fn lost_state(host: &Pass, device: &Pass, owner: SymbolId, closure: &Closure) ->
     })?;
 
     let called_again = first_after(flow, start, |operation| match operation {
-        Operation::Call(call) if call.callee.symbol().is_some_and(|id| host.call_operators(closure.key).contains(&id)) => Look::Found(call.place),
+        Operation::Call(call)
+            if call.callee.symbol().is_some_and(|id| host.call_operators(closure.key).contains(&id)) =>
+        {
+            Look::Found(call.place)
+        }
         _ => Look::On,
     });
     let (capture, used_at, message) = match called_again {

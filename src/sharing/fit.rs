@@ -150,13 +150,22 @@ impl<'a> Fit<'a> {
 
     /// Once the facts are known: none may come from a file that the unit does not include.
     pub fn check_uses(&self, facts: &Facts, events: &[Event]) -> Result<(), Misfit> {
-        let is_absent = |file: &Arc<File>| !file.system && self.by_path.get(file.path.as_os_str()).is_some_and(|id| self.progress[*id] == Progress::Unseen);
+        let is_absent = |file: &Arc<File>| {
+            !file.system
+                && self.by_path.get(file.path.as_os_str()).is_some_and(|id| self.progress[*id] == Progress::Unseen)
+        };
         let absent: Vec<bool> = facts.files.iter().map(is_absent).collect();
-        let chosen = events.iter().filter(|event| event.kind == EventKind::ReliesOn).map(|event| (event.file, "a specialization"));
+        let chosen = events
+            .iter()
+            .filter(|event| event.kind == EventKind::ReliesOn)
+            .map(|event| (event.file, "a specialization"));
         let symbols = facts.symbols.iter().map(|symbol| (symbol.place.0, symbol.name.as_str()));
         let constants = facts.constants.iter().map(|constant| (constant.place.0, constant.name.as_str()));
         match chosen.chain(symbols).chain(constants).find(|(file, _)| absent[*file]) {
-            Some((file, what)) => misfit(format!("it would get {what} from {}, which it does not include", facts.files[file].path.display())),
+            Some((file, what)) => misfit(format!(
+                "it would get {what} from {}, which it does not include",
+                facts.files[file].path.display()
+            )),
             None => Ok(()),
         }
     }

@@ -40,7 +40,9 @@ impl Manifest {
         let lists = all.iter().filter(|event| event.kind == EventKind::Words);
         let mut words: Vec<u32> = lists.flat_map(|event| event.name.split(' ')).map(hash).collect();
         words.sort_unstable();
-        for Event { kind, within, file, name, equal_in } in all.into_iter().filter(|event| event.kind != EventKind::Defines) {
+        for Event { kind, within, file, name, equal_in } in
+            all.into_iter().filter(|event| event.kind != EventKind::Defines)
+        {
             if matches!(kind, EventKind::Includes | EventKind::LooksFor) && !spellings[within].contains(&name) {
                 spellings[within].push(name);
             }

@@ -32,7 +32,8 @@ impl Plan {
     /// repeated, since a header may have changed them.
     pub fn predefines_for(&self, unit: &Unit) -> String {
         let name = |flag: &str| flag[2..].split(['=', '(']).next().map(str::to_owned);
-        let own: Vec<_> = unit.macros.iter().filter(|flag| !self.flags.macros.contains(flag)).map(|flag| name(flag)).collect();
+        let own: Vec<_> =
+            unit.macros.iter().filter(|flag| !self.flags.macros.contains(flag)).map(|flag| name(flag)).collect();
         let directive = |flag: &String| match flag.lines().next().unwrap_or(flag).split_at(2) {
             ("-U", name) => format!("#undef {name}\n"),
             (_, definition) => {
@@ -119,7 +120,13 @@ impl Planner<'_> {
         ];
         rungs
             .iter()
-            .map(|is_shared| Arc::new(Plan { flags: flags.clone(), lines: self.lines(members, is_shared, &counts), is_for_one_unit: members.len() == 1 }))
+            .map(|is_shared| {
+                Arc::new(Plan {
+                    flags: flags.clone(),
+                    lines: self.lines(members, is_shared, &counts),
+                    is_for_one_unit: members.len() == 1,
+                })
+            })
             .collect()
     }
 
@@ -140,7 +147,12 @@ impl Planner<'_> {
     }
 
     /// The outermost shared headers. The rarer come later, so that fewer units depend on what they define.
-    fn lines(&self, members: &[usize], is_shared: impl Fn(&Header) -> bool, counts: &FxHashMap<&Header, usize>) -> Vec<String> {
+    fn lines(
+        &self,
+        members: &[usize],
+        is_shared: impl Fn(&Header) -> bool,
+        counts: &FxHashMap<&Header, usize>,
+    ) -> Vec<String> {
         let (mut seen, mut headers) = (FxHashSet::default(), Vec::new());
         for member in members {
             visit(&self.inclusions[*member], &mut |inclusion| {

@@ -50,7 +50,8 @@ impl Case {
     pub fn is_marked(&self, finding: &Value, mark: &str) -> bool {
         std::iter::once(finding).chain(finding["path"].as_array().unwrap()).any(|step| {
             let (file, line) = place(step);
-            let line = self.sources.iter().find(|(name, _)| *name == file).and_then(|(_, text)| text.lines().nth(line - 1));
+            let line =
+                self.sources.iter().find(|(name, _)| *name == file).and_then(|(_, text)| text.lines().nth(line - 1));
             line.and_then(|line| line.split_once(mark)).is_some_and(|(_, rest)| {
                 let rule = rest.trim_start().split(|c: char| !c.is_ascii_lowercase() && c != '-').next().unwrap();
                 rule.is_empty() || finding["rule"] == rule

@@ -25,7 +25,8 @@ fn for_each_unit(program: impl Fn(&mut Rng) -> String + Sync, check: impl Fn(&Pr
     let programs: u64 = std::env::var("HIPCHECK_TEST_PROGRAMS").map_or(100, |count| count.parse().unwrap());
     let faults_of = |unit: u64| {
         let seeds = unit * PROGRAMS_IN_A_UNIT..(unit + 1) * PROGRAMS_IN_A_UNIT;
-        let programs = seeds.map(|seed| format!("namespace program{seed} {{\n{}}}\n", program(&mut Rng::with_seed(seed))));
+        let programs =
+            seeds.map(|seed| format!("namespace program{seed} {{\n{}}}\n", program(&mut Rng::with_seed(seed))));
         let text = format!("#include <hip/hip_runtime.h>\n{}", programs.collect::<String>());
         let mut project = Project::new();
         project.unit(FILE, HIP, &text);
@@ -37,7 +38,8 @@ fn for_each_unit(program: impl Fn(&mut Rng) -> String + Sync, check: impl Fn(&Pr
         std::fs::write(&kept, text).unwrap();
         Some(format!("{kept}:\n{}", faults.join("\n")))
     };
-    let faults: Vec<String> = (0..programs.div_ceil(PROGRAMS_IN_A_UNIT)).into_par_iter().filter_map(faults_of).collect();
+    let faults: Vec<String> =
+        (0..programs.div_ceil(PROGRAMS_IN_A_UNIT)).into_par_iter().filter_map(faults_of).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
@@ -50,8 +52,10 @@ fn disagreements(project: &Project, pass: Pass) -> Vec<String> {
     let (_, mut whole) = worker::parse(project, FILE, pass.clone(), Mode::Whole);
     let generated = whole.order::<Option<Vec<Emitted>>>(&Order::Emission).unwrap().expect("code is generated");
     // The host has a stub for each kernel.
-    let is_stub = |one: &Emitted| pass == Pass::Host && ["::kernel", "::run"].iter().any(|name| one.name.ends_with(name));
-    let generated: BTreeMap<_, _> = generated.into_iter().filter(|one| one.function && !is_stub(one)).map(|one| (one.key, one.name)).collect();
+    let is_stub =
+        |one: &Emitted| pass == Pass::Host && ["::kernel", "::run"].iter().any(|name| one.name.ends_with(name));
+    let generated: BTreeMap<_, _> =
+        generated.into_iter().filter(|one| one.function && !is_stub(one)).map(|one| (one.key, one.name)).collect();
     assert!(generated.len() > PROGRAMS_IN_A_UNIT as usize);
     let only = |these: &BTreeMap<_, String>, others: &BTreeMap<_, String>, what: &str| -> Vec<String> {
         let own = these.iter().filter(|(key, name)| name.contains("program") && !others.contains_key(*key));
@@ -78,7 +82,8 @@ fn the_fast_path_finds_what_the_reference_finds() {
             assert!(!reference.is_empty());
             let fast_only = fast.iter().filter(|one| !reference.contains(one)).map(|one| ("fast", one));
             let reference_only = reference.iter().filter(|one| !fast.contains(one)).map(|one| ("reference", one));
-            let show = |(which, one): (_, &serde_json::Value)| format!("{which}: {} {}", describe(one), one["emission"]);
+            let show =
+                |(which, one): (_, &serde_json::Value)| format!("{which}: {} {}", describe(one), one["emission"]);
             fast_only.chain(reference_only).map(show).collect()
         },
     );
@@ -88,8 +93,10 @@ fn the_fast_path_finds_what_the_reference_finds() {
 fn pointers_are_reported_just_where_they_are_on_the_wrong_side() {
     for_each_unit(pointers::program, |project, text| {
         let lines: Vec<&str> = text.lines().collect();
-        let program_at = |line: usize| *lines[..line].iter().rfind(|line| line.starts_with("namespace program")).unwrap();
-        let bad: BTreeSet<_> = (1..=lines.len()).filter(|line| lines[line - 1].contains("// BUG")).map(program_at).collect();
+        let program_at =
+            |line: usize| *lines[..line].iter().rfind(|line| line.starts_with("namespace program")).unwrap();
+        let bad: BTreeSet<_> =
+            (1..=lines.len()).filter(|line| lines[line - 1].contains("// BUG")).map(program_at).collect();
         let found = findings(project, &["--no-cache"]);
         let found: BTreeSet<_> = found.iter().map(|finding| program_at(place(finding).1)).collect();
         let missed = bad.difference(&found).map(|program| format!("missed: {program}"));

@@ -63,7 +63,8 @@ pub fn program(rng: &mut Rng) -> String {
     let names = ["a", "b"];
     let allocations = names.map(|_| *rng.choice(ALLOCATIONS).unwrap());
     let mut memory = allocations.map(|(memory, _)| memory);
-    let mut lines: Vec<String> = allocations.iter().zip(names).map(|((_, text), name)| text.replace('@', name)).collect();
+    let mut lines: Vec<String> =
+        allocations.iter().zip(names).map(|((_, text), name)| text.replace('@', name)).collect();
     for _ in 0..rng.u8(1..5) {
         let (to, from) = (rng.usize(..2), rng.usize(..2));
         if rng.u8(..4) == 0 {

@@ -24,11 +24,23 @@ const SHAPES: &[(&str, &str)] = &[
     ("$ inline int @(int x) { auto f = [] $ (int x) { return #; }; return sizeof f; }", "@(x)"),
     ("struct @ { int v; $ @(int x) : v(#) {} };", "@(x).v"),
     ("struct @ { int x; $ ~@() { x = #; } };", "@{x}.x"),
-    ("struct @ { int x = 0; $ @() {} $ @(const @& o) : x(o.x) { x = #; } };\nstruct @_holder { @ held; };\n$ inline int @_copy() { @_holder a; @_holder b = a; return b.held.x; }", "@_copy()"),
+    (
+        "struct @ { int x = 0; $ @() {} $ @(const @& o) : x(o.x) { x = #; } };\nstruct @_holder { @ held; };\n$ inline int @_copy() { @_holder a; @_holder b = a; return b.held.x; }",
+        "@_copy()",
+    ),
     ("struct @ { int x; $ operator int() const { return #; } };", "(@{x} + 1)"),
-    ("struct @ { $ @() {} $ virtual int get(int x) { return #; } };\n$ inline int @_use(int x) { @ o; @* p = &o; return p->get(x); }", "@_use(x)"),
-    ("template <class T> struct @ { $ static int used(T x) { return #; } $ int unused(T x) { return #; } };", "@<int>::used(x)"),
-    ("$ inline int @(int x) { return #; }\n$ inline int @_call(int x) { int (*p)(int) = @; return p(x); }", "@_call(x)"),
+    (
+        "struct @ { $ @() {} $ virtual int get(int x) { return #; } };\n$ inline int @_use(int x) { @ o; @* p = &o; return p->get(x); }",
+        "@_use(x)",
+    ),
+    (
+        "template <class T> struct @ { $ static int used(T x) { return #; } $ int unused(T x) { return #; } };",
+        "@<int>::used(x)",
+    ),
+    (
+        "$ inline int @(int x) { return #; }\n$ inline int @_call(int x) { int (*p)(int) = @; return p(x); }",
+        "@_call(x)",
+    ),
 ];
 const CONSTEXPR: (&str, &str) = ("constexpr int @(int x) { return x > 0 ? # : 0; }", "@(x)");
 
@@ -57,7 +69,8 @@ impl Generator<'_> {
     }
 
     fn function(&mut self, index: usize) -> String {
-        let targets = [(Target::Host, "__host__"), (Target::Device, "__device__"), (Target::Both, "__host__ __device__")];
+        let targets =
+            [(Target::Host, "__host__"), (Target::Device, "__device__"), (Target::Both, "__host__ __device__")];
         let (target, attributes) = self.rng.choice(targets).unwrap();
         let is_constexpr = target == Target::Both && self.rng.u8(..4) == 0;
         let (definition, call) = if is_constexpr { CONSTEXPR } else { *self.rng.choice(SHAPES).unwrap() };

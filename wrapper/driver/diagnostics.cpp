@@ -30,7 +30,8 @@ std::string format(const Diagnostic& diagnostic) {
 } // namespace
 
 void Diagnostics::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
-  if (diagnostic.getID() == diag::note_previous_definition && !records.empty()) records.back().previous = diagnostic.getLocation();
+  if (diagnostic.getID() == diag::note_previous_definition && !records.empty())
+    records.back().previous = diagnostic.getLocation();
   if (level < DiagnosticsEngine::Warning) return;
   const FunctionDecl* within = sema ? sema->getCurFunctionDecl(/*AllowLambda=*/true) : nullptr;
   if (within && level >= DiagnosticsEngine::Error) hooks.blame(within);

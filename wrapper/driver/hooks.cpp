@@ -106,8 +106,8 @@ HOOK(void, Declaration, "_ZN5clang8SemaCUDA23maybeAddHostDeviceAttrsEPNS_12Funct
 }
 
 // Sema leaves implied attributes out only to match a specialization or an explicit instantiation with its template.
-HOOK(CUDAFunctionTarget, Target, "_ZN5clang8SemaCUDA14IdentifyTargetEPKNS_12FunctionDeclEb", const FunctionDecl* function,
-     bool writtenOnly) {
+HOOK(CUDAFunctionTarget, Target, "_ZN5clang8SemaCUDA14IdentifyTargetEPKNS_12FunctionDeclEb",
+     const FunctionDecl* function, bool writtenOnly) {
   bool matchesAnyTarget = writtenOnly && active->mergeTargets && !isa<CXXDestructorDecl>(function) &&
                           !cuda.SemaRef.getSourceManager().isInSystemHeader(function->getLocation());
   CUDAFunctionTarget target = originalTarget(cuda, function, writtenOnly);

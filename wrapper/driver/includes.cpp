@@ -58,7 +58,8 @@ void Includes::MacroUndefined(const Token& name, const MacroDefinition& definiti
 }
 
 void Includes::read(const IdentifierInfo* macro, const MacroInfo* definition, unsigned definer) {
-  if (definer && definer != current && seen.insert({definition ? definition : static_cast<const void*>(macro), current}).second)
+  if (definer && definer != current &&
+      seen.insert({definition ? definition : static_cast<const void*>(macro), current}).second)
     events.push_back({"reads", current, definer, macro, {}, definition});
 }
 
@@ -71,12 +72,15 @@ void Includes::MacroExpands(const Token& name, const MacroDefinition& macro, Sou
 
 void Includes::test(const Token& name) {
   const IdentifierInfo* macro = name.getIdentifierInfo();
-  const MacroDirective* latest = macro->hadMacroDefinition() ? preprocessor.getLocalMacroDirectiveHistory(macro) : nullptr;
+  const MacroDirective* latest =
+      macro->hadMacroDefinition() ? preprocessor.getLocalMacroDirectiveHistory(macro) : nullptr;
   if (!latest) return events.push_back({"lacks", current, 0, macro});
   unsigned definer = files.number(latest->getLocation());
   // A file that takes back its own macro leaves things as it found them.
-  if (!latest->isDefined() && latest->getPrevious() && files.number(latest->getPrevious()->getLocation()) == definer) return;
-  if (!files[definer].system || !files[current].system) read(macro, latest->isDefined() ? latest->getMacroInfo() : nullptr, definer);
+  if (!latest->isDefined() && latest->getPrevious() && files.number(latest->getPrevious()->getLocation()) == definer)
+    return;
+  if (!files[definer].system || !files[current].system)
+    read(macro, latest->isDefined() ? latest->getMacroInfo() : nullptr, definer);
 }
 
 void Includes::relyOn(SourceLocation declaration) {

@@ -5,7 +5,8 @@
 
 using namespace clang;
 
-#define MANGLED "_ZNK5clang10ASTContext19getPackIndexingTypeENS_8QualTypeEPNS_4ExprEbN4llvm8ArrayRefIS1_EENS_14UnsignedOrNoneE"
+#define MANGLED                                                                                                        \
+  "_ZNK5clang10ASTContext19getPackIndexingTypeENS_8QualTypeEPNS_4ExprEbN4llvm8ArrayRefIS1_EENS_14UnsignedOrNoneE"
 
 QualType original(const ASTContext&, QualType, Expr*, bool, ArrayRef<QualType>, UnsignedOrNone) asm("__real_" MANGLED);
 QualType withIndex(const ASTContext&, QualType, Expr*, bool, ArrayRef<QualType>, UnsignedOrNone) asm("__wrap_" MANGLED);
@@ -14,6 +15,7 @@ QualType withIndex(const ASTContext& context, QualType pattern, Expr* indexExpre
                    ArrayRef<QualType> expansions, UnsignedOrNone index) {
   auto* constant = dyn_cast<ConstantExpr>(indexExpression);
   if (!index && isSubstituted && constant && !constant->isInstantiationDependent())
-    if (uint64_t value = constant->getResultAsAPSInt().getLimitedValue(); value < expansions.size()) index = unsigned(value);
+    if (uint64_t value = constant->getResultAsAPSInt().getLimitedValue(); value < expansions.size())
+      index = unsigned(value);
   return original(context, pattern, indexExpression, isSubstituted, expansions, index);
 }

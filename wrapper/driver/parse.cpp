@@ -73,9 +73,11 @@ private:
     NamedTypes arguments;
     arguments.add(specialization->getTemplateArgs().asArray());
     auto isBeside = [&](const Decl* declaration) {
-      return llvm::any_of(declaration->redecls(), [&](const Decl* each) { return files.number(each->getLocation()) == files.number(chosen); });
+      return llvm::any_of(declaration->redecls(),
+                          [&](const Decl* each) { return files.number(each->getLocation()) == files.number(chosen); });
     };
-    if (!isBeside(specialization->getSpecializedTemplate()) && llvm::none_of(arguments.all(), isBeside)) includes.relyOn(chosen);
+    if (!isBeside(specialization->getSpecializedTemplate()) && llvm::none_of(arguments.all(), isBeside))
+      includes.relyOn(chosen);
   }
 
   template <class Specialization> static SourceLocation pointOf(const Specialization* specialization) {
@@ -130,7 +132,8 @@ private:
   TranslationUnitKind getTranslationUnitKind() override { return job.prefix ? TU_Prefix : TU_Complete; }
 
   bool BeginInvocation(CompilerInstance& compiler) override {
-    if (const TargetInfo* host = compiler.getAuxTarget(); host && job.host_long_double && compiler.getLangOpts().CUDAIsDevice) {
+    if (const TargetInfo* host = compiler.getAuxTarget();
+        host && job.host_long_double && compiler.getLangOpts().CUDAIsDevice) {
       TransferrableTargetInfo& device = compiler.getTarget();
       device.LongDoubleWidth = host->LongDoubleWidth;
       device.LongDoubleAlign = host->LongDoubleAlign;

@@ -2,7 +2,8 @@
 // routes that call to this function, which leaves it out.
 #include <clang/Basic/SourceLocation.h>
 
-void skipChecks(void* sema, void* expression, clang::SourceLocation, bool) asm(
-    "__wrap_" "_ZN5clang4Sema18CheckCompletedExprEPNS_4ExprENS_14SourceLocationEb");
+void skipChecks(void* sema, void* expression, clang::SourceLocation,
+                bool) asm("__wrap_"
+                          "_ZN5clang4Sema18CheckCompletedExprEPNS_4ExprENS_14SourceLocationEb");
 
 void skipChecks(void*, void*, clang::SourceLocation, bool) {}

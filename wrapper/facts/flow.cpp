@@ -65,7 +65,9 @@ private:
     }
   }
 
-  static bool isFolded(const VarDecl* variable) { return variable->isConstexpr() && variable->getType()->isArithmeticType(); }
+  static bool isFolded(const VarDecl* variable) {
+    return variable->isConstexpr() && variable->getType()->isArithmeticType();
+  }
 
   // What the compiler computes does not run.
   void skip(const Stmt* node) {
@@ -160,6 +162,7 @@ private:
     lowered.returns = &block == &graph.getExit();
     if (stops(block)) return;
     const Stmt* terminator = block.getTerminatorStmt();
+    lowered.testsLoop = isa_and_nonnull<ForStmt, WhileStmt, CXXForRangeStmt>(terminator);
     // In case the graph leaves an arm out.
     if (auto* choice = dyn_cast_or_null<AbstractConditionalOperator>(terminator))
       lowering.store(lowering.slotOf(choice), {}, context.VoidPtrTy, {});

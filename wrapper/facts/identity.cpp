@@ -23,7 +23,7 @@ std::string ownName(const NamedDecl* declaration) {
   auto* parent = dyn_cast<NamedDecl>(declaration->getDeclContext());
   if (isa<CXXConstructorDecl>(declaration)) return ownName(parent);
   if (isa<CXXDestructorDecl>(declaration)) return "~" + ownName(parent);
-    return declaration->getNameAsString();
+  return declaration->getNameAsString();
 }
 
 } // namespace

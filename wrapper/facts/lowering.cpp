@@ -85,7 +85,8 @@ Operand Lowering::compare(StringRef relation, Operand left, Operand right) {
 }
 
 Operand Lowering::evaluate(const Expr* expression) {
-  if (auto* literal = dyn_cast<IntegerLiteral>(expression)) return Operand::integer(literal->getValue().getLimitedValue());
+  if (auto* literal = dyn_cast<IntegerLiteral>(expression))
+    return Operand::integer(literal->getValue().getLimitedValue());
   Expr::EvalResult result;
   if (expression->isValueDependent() || !expression->EvaluateAsRValue(result, context) || result.HasSideEffects)
     return {};

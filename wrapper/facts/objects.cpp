@@ -38,7 +38,8 @@ void Lowering::declare(const VarDecl* variable) {
 void Lowering::declareConstant(const VarDecl* variable) {
   const APValue* constant = variable->getEvaluatedValue();
   if (variable->hasLocalStorage() && constant && constant->isInt())
-    store(addressOf(variable, {}), Operand::integer(constant->getInt().extOrTrunc(64).getExtValue()), variable->getType(), {});
+    store(addressOf(variable, {}), Operand::integer(constant->getInt().extOrTrunc(64).getExtValue()),
+          variable->getType(), {});
 }
 
 void Lowering::initialize(const CXXCtorInitializer* initializer) {

@@ -81,6 +81,7 @@ void Flow::write(Tree& tree, Json& json) {
       if (successor.second) json.attribute("when", *successor.second);
     });
     flag(json, "returns", block.returns);
+    flag(json, "tests_loop", block.testsLoop);
   });
 }
 

@@ -44,6 +44,7 @@ struct Block {
   // Each with the value of the condition that leads there; the one without is taken otherwise.
   llvm::SmallVector<std::pair<unsigned, std::optional<int64_t>>, 2> successors;
   bool returns = false;
+  bool testsLoop = false;
 };
 
 struct Local {

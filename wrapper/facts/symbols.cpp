@@ -45,7 +45,8 @@ bool hasDeviceTwin(const FunctionDecl* function) {
   auto isTwin = [](const NamedDecl* other) {
     return isa<FunctionDecl>(other) && cast<FunctionDecl>(other)->isExternC() && other->hasAttr<CUDADeviceAttr>();
   };
-  return function->isExternC() && llvm::any_of(function->getTranslationUnitDecl()->lookup(function->getDeclName()), isTwin);
+  return function->isExternC() &&
+         llvm::any_of(function->getTranslationUnitDecl()->lookup(function->getDeclName()), isTwin);
 }
 
 void writeFunction(Tree& tree, Json& json, const FunctionDecl* function) {
@@ -117,7 +118,8 @@ void writeForeignParts(Tree& tree, Json& json, const CXXRecordDecl* record, Char
   if (!record || record->isInvalidDecl() || !tree.identity.of(record).foreign) return;
   const ASTRecordLayout& layout = tree.context.getASTRecordLayout(record);
   if (!tree.identity.isVendor(record))
-    return json.value(llvm::json::Array{tree.identity.of(record).hash, offset.getQuantity(), layout.getSize().getQuantity()});
+    return json.value(
+        llvm::json::Array{tree.identity.of(record).hash, offset.getQuantity(), layout.getSize().getQuantity()});
   for (const CXXBaseSpecifier& base : record->bases())
     if (const CXXRecordDecl* parent = base.getType()->getAsCXXRecordDecl(); !base.isVirtual())
       writeForeignParts(tree, json, parent, offset + layout.getBaseClassOffset(parent));
@@ -182,10 +184,10 @@ void writeSymbol(Tree& tree, Json& json, const NamedDecl* symbol) {
 
 void writeSignature(Tree& tree, Json& json, const FunctionDecl* function) {
   json.object([&] {
-    objects(json, "parameters", function->parameters(),
-            [&](const ParmVarDecl* parameter) {
+    objects(json, "parameters", function->parameters(), [&](const ParmVarDecl* parameter) {
       writePassing(tree, json, parameter->getType());
-      if (const CXXRecordDecl* record = parameter->getType().getNonReferenceType()->getAsCXXRecordDecl(); record && tree.identity.isVendor(function))
+      if (const CXXRecordDecl* record = parameter->getType().getNonReferenceType()->getAsCXXRecordDecl();
+          record && tree.identity.isVendor(function))
         json.attributeArray("foreign_parts", [&] { writeForeignParts(tree, json, record, CharUnits::Zero()); });
     });
     json.attributeObject("result", [&] { writePassing(tree, json, function->getReturnType()); });

@@ -51,9 +51,16 @@ impl<'a> Interpreter<'a, '_> {
             function_named_by(&code).filter(|(side, _)| *side == self.side()).and_then(|(_, key)| self.pass.find(key))
         });
         let result = match callee.and_then(|id| Some((id, self.pass.facts.signatures.get(&id)?))) {
-            Some((id, signature)) => {
-                self.invoke(id, &Invocation { callee: self.pass.symbol(id), signature, arguments, place: call.place, format: &call.format })
-            }
+            Some((id, signature)) => self.invoke(
+                id,
+                &Invocation {
+                    callee: self.pass.symbol(id),
+                    signature,
+                    arguments,
+                    place: call.place,
+                    format: &call.format,
+                },
+            ),
             None => Some(self.unseen_call(&arguments)),
         };
         let returns = result.is_some();
@@ -121,7 +128,8 @@ impl<'a> Interpreter<'a, '_> {
             self.program.called.insert(id);
         }
         // The first round over a function that calls itself follows the paths that do not.
-        let first_round = || (id == self.symbol).then(|| Arc::new(Summary { never_returns: true, ..Summary::default() }));
+        let first_round =
+            || (id == self.symbol).then(|| Arc::new(Summary { never_returns: true, ..Summary::default() }));
         let general = self.program.summary(self.pass, id, &[]).or_else(first_round)?;
         if !general.calls_parameter {
             return Some(general);

@@ -161,6 +161,9 @@ impl<'a, 'p> Interpreter<'a, 'p> {
                     guard.assuming(&condition.lies_in(label, label), false)
                 }),
             }?;
+            // What follows a loop is no alternative to its body.
+            let is_exit = block.tests_loop && next.when == Some(0);
+            let guard = if is_exit { path.guard.clone() } else { guard };
             Some((next.block, Path { state: path.state.clone(), guard }))
         });
         guarded.collect()
@@ -183,7 +186,12 @@ impl<'a, 'p> Interpreter<'a, 'p> {
                 let is_users = |pointer: &super::value::Pointer| {
                     pointer.object.origin().is_none_or(|origin| !origin.site.file.system)
                 };
-                if !effect.first_site().file.system {
+                // A container's type alone shows it, but the wrapper did not choose the type.
+                let is_wrapper = self.pass.symbol(self.symbol).function.as_ref().is_some_and(|it| it.instantiation)
+                    && verdict == Verdict::Presumed
+                    && effect.frames().any(|frame| frame.is_launch)
+                    && effect.pointer.pointers().all(|pointer| matches!(pointer.object.kind(), Kind::Elements { .. }));
+                if !effect.first_site().file.system && !is_wrapper {
                     effect.judged_in = Some(self.key());
                 } else if effect.end.site.file.system && !effect.pointer.pointers().any(is_users) {
                     // A library that does this to memory of its own knows something that the analysis does not.

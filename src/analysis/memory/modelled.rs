@@ -15,7 +15,8 @@ use crate::facts::{By, Side};
 fn string_arguments(format: &str) -> impl Iterator<Item = usize> {
     let conversions = format.split("%%").flat_map(|part| part.split('%').skip(1));
     let consumers = conversions.flat_map(|conversion| {
-        let end = conversion.find(|letter: char| letter.is_ascii_alphabetic() && !"hlLjzt".contains(letter)).unwrap_or(0);
+        let end =
+            conversion.find(|letter: char| letter.is_ascii_alphabetic() && !"hlLjzt".contains(letter)).unwrap_or(0);
         std::iter::repeat_n(false, conversion[..end].matches('*').count()).chain([conversion[end..].starts_with('s')])
     });
     (1..).zip(consumers).filter(|(_, is_string)| *is_string).map(|(index, _)| index)

@@ -141,7 +141,10 @@ impl<'a> Program<'a> {
 
     /// The call operators of a class that an algorithm runs: the device's if it leads to a kernel, else the host's.
     pub fn functor(&mut self, algorithm: Key, class: Key) -> Vec<(Side, Arc<Summary>)> {
-        let pass = self.device.filter(|device| device.find(algorithm).is_some_and(|id| device.leads_to_kernel(id))).unwrap_or(self.host);
+        let pass = self
+            .device
+            .filter(|device| device.find(algorithm).is_some_and(|id| device.leads_to_kernel(id)))
+            .unwrap_or(self.host);
         let operators = pass.call_operators(class).iter().filter(|id| pass.used.contains(**id));
         operators.filter_map(|id| Some((pass.side(), self.summary(pass, *id, &[])?))).collect()
     }
@@ -174,8 +177,15 @@ impl<'a> Program<'a> {
 }
 
 fn is_whole_program(host: &Pass) -> bool {
-    let used = || host.facts.symbols.iter().enumerate().filter(|(id, symbol)| host.emitted.contains(*id) && symbol.function.is_some());
-    used().any(|(_, symbol)| symbol.name == "main") && used().all(|(id, symbol)| host.facts.body(id).is_some() || !host.facts.is_users(symbol.place))
+    let used = || {
+        host.facts
+            .symbols
+            .iter()
+            .enumerate()
+            .filter(|(id, symbol)| host.emitted.contains(*id) && symbol.function.is_some())
+    };
+    used().any(|(_, symbol)| symbol.name == "main")
+        && used().all(|(id, symbol)| host.facts.body(id).is_some() || !host.facts.is_users(symbol.place))
 }
 
 fn export(pass: &Pass, id: SymbolId, summary: Arc<Summary>) -> Option<Export> {
@@ -198,8 +208,7 @@ impl Hazard {
             .map(|pointer| &pointer.object)
             .filter(|_| self.effect.need.side() == Side::Device)
         {
-            doubts.shared_registered |=
-                object.region() == Region::Container || object.is_older();
+            doubts.shared_registered |= object.region() == Region::Container || object.is_older();
             doubts.unknown_registered |= matches!(object.region(), Region::Static | Region::Container | Region::Heap);
         }
         doubts

@@ -82,8 +82,7 @@ fn is_host_constexpr(symbol: &Symbol) -> bool {
             && !function.builtin
             && function.closure.is_none()
     };
-    let is_unannotated =
-        symbol.function.as_ref().is_some_and(is_ordinary) && symbol.follows_its_users();
+    let is_unannotated = symbol.function.as_ref().is_some_and(is_ordinary) && symbol.follows_its_users();
     is_unannotated && !symbol.name.contains("lambda") && !symbol.name.starts_with("std::initializer_list")
 }
 
