@@ -125,3 +125,13 @@ fn a_warm_run_equals_the_reference_after_any_edits() {
     }
     assert!(counts.iter().min() < counts.iter().max(), "{counts:?}");
 }
+
+#[test]
+fn a_copy_of_a_library_is_not_the_projects_code() {
+    let project = project(&["", "", ""]);
+    let library = "#pragma once\nint host();\ntemplate <class T> __host__ __device__ int leaf(T) { return host(); }\n";
+    project.write("late/thrust/leaf.h", library).write("late/leaf.h", "#include <thrust/leaf.h>\n");
+    for flags in [&BUILT_IN[..], &["--rocm-path", "none", "--reference"]] {
+        assert_eq!(findings(&project, flags).iter().map(|one| place(one).0).collect::<Vec<_>>(), ["shared.h"]);
+    }
+}

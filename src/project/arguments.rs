@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use super::{Language, Pass, Unit, VIRTUAL_ROOT, architecture, paths};
 
+/// A project may bring its own copy of these libraries, with `-I`. They are still not its code.
+pub const LIBRARY_PREFIXES: [&str; 5] = ["thrust/", "cub/", "rocprim/", "hipcub/", "cuda/std/"];
+
 impl Unit {
     /// The host pass, then one device pass for each architecture.
     pub fn passes(&self) -> Vec<Pass> {
@@ -29,6 +32,7 @@ impl Unit {
         let mut arguments = owned(&["-x", language, "-fsyntax-only", "--no-default-config", "-Wno-everything"]);
         // A path that holds nothing ends the driver's search for SDKs at once.
         arguments.extend(["--cuda-path", "--rocm-path"].map(|option| format!("{option}={VIRTUAL_ROOT}/no-sdk")));
+        arguments.extend(LIBRARY_PREFIXES.map(|prefix| format!("--system-header-prefix={prefix}")));
         if self.language != Language::Cxx {
             self.add_side(pass, &mut arguments);
         }

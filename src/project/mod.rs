@@ -27,6 +27,7 @@ mod unit;
 mod words;
 
 pub use architecture::{cuda_arch, defaults_to_wave32};
+pub use arguments::LIBRARY_PREFIXES;
 pub use database::{Database, Entry};
 pub use environment::Environment;
 pub use error::Error;

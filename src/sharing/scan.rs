@@ -187,7 +187,8 @@ impl Walk<'_> {
 
     fn include(&mut self, includer: &Path, directive: &Directive, depth: usize) -> Option<Inclusion> {
         let name = spelling(directive)?;
-        let found = self.scanner.candidates(self.unit, includer, name, false).next();
+        let is_library = crate::project::LIBRARY_PREFIXES.iter().any(|prefix| name.0.starts_with(prefix));
+        let found = self.scanner.candidates(self.unit, includer, name, false).next().filter(|_| !is_library);
         let header = found
             .as_ref()
             .map_or_else(|| Header::System(name.0.to_owned()), |(_, source)| Header::Users(source.path.clone()));

@@ -18,11 +18,11 @@ use hipcheck::project::Pass;
 use rayon::prelude::*;
 
 /// Starting Clang costs more than a program does, so several share a unit, each in its namespace.
-const PROGRAMS_IN_A_UNIT: u64 = 25;
+const PROGRAMS_IN_A_UNIT: u64 = 100;
 const FILE: &str = "generated.hip";
 
 fn for_each_unit(program: impl Fn(&mut Rng) -> String + Sync, check: impl Fn(&Project, &str) -> Vec<String> + Sync) {
-    let programs: u64 = std::env::var("HIPCHECK_TEST_PROGRAMS").map_or(100, |count| count.parse().unwrap());
+    let programs: u64 = std::env::var("HIPCHECK_TEST_PROGRAMS").map_or(200, |count| count.parse().unwrap());
     let faults_of = |unit: u64| {
         let seeds = unit * PROGRAMS_IN_A_UNIT..(unit + 1) * PROGRAMS_IN_A_UNIT;
         let programs =

@@ -1,5 +1,6 @@
 #include "files.h"
 
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <llvm/Support/xxhash.h>
 
 using namespace clang;
@@ -7,8 +8,12 @@ using namespace clang;
 namespace hipcheck {
 
 Files::Files(const SourceManager& sources, const HeaderSearch& search) : sources(sources) {
-  for (const DirectoryLookup& folder : search.search_dir_range())
-    searchFolders.emplace_back(realPath(folder.getName()) + "/", folder.isSystemHeaderDirectory());
+  for (const DirectoryLookup& folder : search.search_dir_range()) {
+    std::string path = realPath(folder.getName()) + "/";
+    searchFolders.emplace_back(path, folder.isSystemHeaderDirectory());
+    for (const auto& prefix : search.getHeaderSearchOpts().SystemHeaderPrefixes)
+      if (!folder.isSystemHeaderDirectory()) searchFolders.emplace_back(path + prefix.Prefix, prefix.IsSystemHeader);
+  }
   // The innermost folder decides.
   llvm::stable_sort(searchFolders, [](auto& left, auto& right) { return left.first.size() > right.first.size(); });
 }
