@@ -71,11 +71,17 @@ fn check(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {
             Some(twin) => renumbered(context, host, device, symbol, device.symbol(twin), &entrance),
             // Each pass may have its own text for one lambda.
             None if on_device.contains(name) => None,
+            None if symbol.vendor && is_asked_for_alike(host, device, id) => None,
             None => Some(missing(host, device, id, &entrance)),
         };
         candidates.extend(candidate.map(|candidate| candidate.on(Side::Device)));
     }
     candidates
+}
+
+/// A library sees to its own kernels, if both passes make the same calls into it.
+fn is_asked_for_alike(host: &Pass, device: &Pass, id: SymbolId) -> bool {
+    host.entrances_to(id).iter().all(|(_, call)| device.find(host.symbol(call.to).key).is_some())
 }
 
 /// Only of what the unit defines.
