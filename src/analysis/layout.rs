@@ -69,7 +69,9 @@ impl<'a> Comparison<'a> {
 
     fn compare(&mut self, own: &Shape, theirs: &Shape) -> Option<Mismatch> {
         if let Some(pointees) = own.pointee.zip(theirs.pointee) {
-            return self.of(pointees, true);
+            // Nothing shows whether the host ever looks at a number behind a pointer.
+            let pointee = self.host.facts.shapes.get(&pointees.0)?;
+            return self.of(pointees, true).filter(|mismatch| mismatch.member.is_some() || pointee.place.is_some());
         }
         let differs = (own.size, own.align) != (theirs.size, theirs.align);
         let inner = match own.element.zip(theirs.element) {

@@ -54,7 +54,8 @@ void launch(Options options, int* out) { run<<<1, 1>>>(options, out); }
 
 ## Limits
 
-A class behind a pointer counts only if emitted code on both sides accesses its members or takes its size.
+A class behind a pointer counts only if emitted code on both sides accesses its members or takes its size. A
+number behind a pointer counts only where the runtime copies it.
 "#,
     checks: &[Check::Passes(check)],
 };

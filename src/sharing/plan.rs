@@ -153,16 +153,28 @@ impl Planner<'_> {
         is_shared: impl Fn(&Header) -> bool,
         counts: &FxHashMap<&Header, usize>,
     ) -> Vec<String> {
-        let (mut seen, mut headers) = (FxHashSet::default(), Vec::new());
+        let (mut seen, mut headers, mut parts) = (FxHashSet::default(), Vec::new(), FxHashSet::default());
         for member in members {
             visit(&self.inclusions[*member], &mut |inclusion| {
                 let is_taken = inclusion.is_movable && is_shared(&inclusion.header);
                 if is_taken && seen.insert(&inclusion.header) {
                     headers.push(&inclusion.header);
                 }
+                if is_taken {
+                    // A header that mostly comes as a part of this one may not work on its own.
+                    visit(&inclusion.inner, &mut |part| {
+                        let is_part = matches!(part.header, Header::Users(_))
+                            && counts[&part.header] * 2 < counts[&inclusion.header] * 3;
+                        parts.extend(is_part.then_some((&part.header, &inclusion.header)));
+                        true
+                    });
+                }
                 !is_taken
             });
         }
+        let one_way = parts.iter().filter(|(part, whole)| !parts.contains(&(*whole, *part)));
+        let dependent: FxHashSet<&Header> = one_way.map(|(part, _)| *part).collect();
+        headers.retain(|header| !dependent.contains(header));
         headers.sort_by_key(|header| std::cmp::Reverse(counts[header]));
         headers.into_iter().filter_map(line_for).collect()
     }

@@ -447,7 +447,8 @@ private:
     SmallVector<unsigned, 2> erased;
     for (const Expr* argument : reference.call->arguments())
       if (QualType written = argument->IgnoreParenCasts()->getType(); argument->getType()->isVoidPointerType())
-        if (const Type* object = written->getPointeeOrArrayElementType(); object->isRecordType())
+        if (const Type* object = written->getPointeeOrArrayElementType();
+            object->isRecordType() || object->isArithmeticType())
           erased.push_back(tree.shape(QualType(object, 0)));
     list(json, "passed_as_bytes", erased);
   }

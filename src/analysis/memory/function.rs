@@ -188,7 +188,7 @@ impl<'a, 'p> Interpreter<'a, 'p> {
                 };
                 // A container's type alone shows it, but the wrapper did not choose the type.
                 let is_wrapper = self.pass.symbol(self.symbol).function.as_ref().is_some_and(|it| it.instantiation)
-                                        && effect.frames().any(|frame| frame.is_launch)
+                    && effect.frames().any(|frame| frame.is_launch)
                     && effect.pointer.pointers().all(|pointer| matches!(pointer.object.kind(), Kind::Elements { .. }));
                 if !effect.first_site().file.system && !is_wrapper {
                     effect.judged_in = Some(self.key());
