@@ -170,9 +170,10 @@ impl Run<'_> {
             }
         });
         let mut unplanned: Vec<&mut Pending> = pending.iter_mut().filter(|pending| pending.plans.is_empty()).collect();
+        // Precompiling for a lone unit delays its answer, and pays only once it is being edited.
+        let for_later = self.store.lasts() && unplanned.iter().any(|pending| pending.experience.is_some());
         let units: Vec<&Unit> = unplanned.iter().map(|pending| &pending.unit).collect();
-        let plans =
-            if units.is_empty() { Vec::new() } else { sharing::plans_for(&units, &self.scanner, self.store.lasts()) };
+        let plans = if units.is_empty() { Vec::new() } else { sharing::plans_for(&units, &self.scanner, for_later) };
         for (pending, plans) in unplanned.iter_mut().zip(plans) {
             (pending.plans, pending.is_planned) = (plans, true);
         }
