@@ -99,7 +99,7 @@ fn first_suspect(arguments: &[String]) -> Option<&str> {
     const HARMLESS: &str = "-D -U -I/ -O -std= -fsyntax-only --no-default-config -Wno-everything --cuda-host-only \
         --cuda-device-only --cuda-feature=+ptx --cuda-path=/hipcheck --rocm-path=/hipcheck -cuid=hipcheck -nogpuinc \
         -nogpulib --offload-arch=sm_ --offload-arch=gfx --hip-version= --sysroot=/ -ftemplate-depth= -Xarch_host \
-        -Xarch_device";
+        -Xarch_device --system-header-prefix=";
     let is_name = |word: &str| word.starts_with(|first: char| first == '/' || first.is_alphanumeric());
     let words: Vec<_> = arguments.iter().map(String::as_str).collect();
     let mut rest = &words[..];
