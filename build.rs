@@ -73,7 +73,8 @@ fn compile_wrapper<const N: usize>(llvm: &Llvm, folders: [&str; N]) -> [Vec<Path
         .force_frame_pointer(false)
         .define("NDEBUG", None)
         .flags(["-fno-exceptions", "-fno-rtti", "-fvisibility-inlines-hidden", "-Wno-missing-field-initializers"])
-        .flags(["-Wno-deprecated-declarations", "-isystem"])
+        // GCC reports null pointers in Clang's own headers once it has inlined them.
+        .flags(["-Wno-nonnull", "-Wno-deprecated-declarations", "-isystem"])
         .flag(&llvm.include)
         .files(sources.iter().flatten())
         .compile_intermediates();

@@ -82,7 +82,7 @@ pub fn is_wrong_side(reference: &Reference, to: &Symbol, side: Side) -> bool {
                 && to
                     .function
                     .as_ref()
-                    .is_some_and(|function| !function.trivial && !(function.device_twin && side == Side::Device))
+                    .is_some_and(|function| !(function.trivial || function.device_twin && side == Side::Device))
         }
         // What the host does with a shadow depends on where its address goes.
         Variable => side == Side::Device && !to.exists_on(side),
