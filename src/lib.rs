@@ -13,3 +13,4 @@ pub mod report;
 pub mod rules;
 pub mod settings;
 pub mod sharing;
+mod sync;

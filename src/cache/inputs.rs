@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use blake3::Hash;
@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::store::{Store, digest};
+use crate::sync::{Memo, lock};
 
 const MOST_STAMPS: usize = 100_000;
 
@@ -74,14 +75,10 @@ impl Stamp {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Looks at each path once in a run, and hashes a file only if its stamp is new.
 #[derive(Default)]
 pub struct Inspector {
-    metadata: Mutex<FxHashMap<OsString, Option<(Stamp, bool)>>>,
+    metadata: Memo<OsString, Option<(Stamp, bool)>>,
     hashes: Mutex<FxHashMap<Stamp, Hash>>,
     has_learnt: AtomicBool,
 }
@@ -102,13 +99,7 @@ impl Inspector {
     }
 
     pub fn holds(&self, input: &Input) -> bool {
-        let known = lock(&self.metadata).get(input.path.as_os_str()).copied();
-        let found = known.unwrap_or_else(|| {
-            let found = look_up(&input.path);
-            lock(&self.metadata).insert(input.path.clone().into(), found);
-            found
-        });
-        self.matches(input, found)
+        self.matches(input, self.metadata.get(input.path.as_os_str(), || look_up(&input.path)))
     }
 
     /// Looks again, whatever was seen earlier in the run.

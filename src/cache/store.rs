@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
@@ -14,6 +14,7 @@ use tempfile::{NamedTempFile, TempDir};
 
 use super::{Input, Seen};
 use crate::frontend::PASSED_VARIABLES;
+use crate::sync::lock;
 
 /// All that is ever written or deleted lies in this folder of the cache.
 const FOLDER: &str = "hipcheck-entries";
@@ -24,7 +25,7 @@ const RENEWAL: Duration = Duration::from_secs(24 * 60 * 60);
 static TEMPORARY_FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub fn remove_temporary_folders() {
-    for folder in TEMPORARY_FOLDERS.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+    for folder in lock(&TEMPORARY_FOLDERS).drain(..) {
         let _ = fs::remove_dir_all(folder);
     }
 }
@@ -92,7 +93,7 @@ impl Store {
         let writable = self.writable.get_or_init(|| match &self.kept {
             Some(kept) if !kept.is_symlink() && prepare(kept).is_ok() => Some(Writable::Kept(kept.clone())),
             _ => {
-                let mut folders = TEMPORARY_FOLDERS.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut folders = lock(&TEMPORARY_FOLDERS);
                 let temporary = tempfile::Builder::new().prefix("hipcheck-").tempdir().ok()?;
                 folders.push(temporary.path().to_owned());
                 Some(Writable::Temporary(temporary))

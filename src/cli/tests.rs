@@ -52,8 +52,8 @@ fn flags_reach_the_request() {
     let request = request(&inputs, &common, &common.settings(&[], &project.root).unwrap());
     assert_eq!((request.database, request.cache, request.files), (None, None, vec!["a.cu".into()]));
     assert_eq!(request.flags.unwrap(), ["-x", "cuda"]);
-    assert_eq!(request.architectures, ["sm_80", "sm_90"]);
-    assert_eq!(request.extra_args, ["-DA", "-DB"]);
+    assert_eq!(request.translation.architectures, ["sm_80", "sm_90"]);
+    assert_eq!(request.translation.extra_args, ["-DA", "-DB"]);
     assert_eq!((request.timeout.as_secs(), request.memory_limit_bytes), (9, 8 << 30));
     assert_eq!(parse("a.cu --").unwrap().check.inputs.flags, Some(Vec::new()));
 }

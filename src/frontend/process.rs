@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -13,6 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::job::{self, Job, Order, Reply};
+use crate::sync::lock;
 
 /// Nothing else of the environment reaches Clang.
 pub const PASSED_VARIABLES: [&str; 3] = ["CPATH", "CPLUS_INCLUDE_PATH", "LD_LIBRARY_PATH"];
@@ -23,7 +24,7 @@ const MOST_ROUNDS: usize = 64;
 static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 
 fn running() -> MutexGuard<'static, Vec<Pid>> {
-    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&RUNNING)
 }
 
 /// No worker can start or end afterwards, so the process has to exit.

@@ -21,7 +21,7 @@ pub fn doctor(request: &Request) -> (String, bool) {
 }
 
 fn describe_project(request: &Request, lines: &mut Vec<String>) -> Result<bool, super::Error> {
-    let translator = select::translator(request)?;
+    let translator = project::Translator::new(&request.translation)?;
     let sdks = translator.sdks();
     for vendor in [Vendor::Hip, Vendor::Cuda] {
         lines.push(match sdks.iter().find(|sdk| sdk.vendor == vendor) {

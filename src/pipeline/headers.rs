@@ -1,6 +1,6 @@
 //! The precompiled headers of a run, each built at most once and only when a pass asks for it.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use blake3::Hash;
 use rustc_hash::FxHashMap;
@@ -12,6 +12,7 @@ use crate::cache::{Input, Store, digest};
 use crate::frontend::{Mode, Reply, Worker};
 use crate::project::Pass;
 use crate::sharing::Plan;
+use crate::sync::lock;
 
 /// Each attempt leaves out the headers that had errors in the one before.
 const MOST_ATTEMPTS: usize = 4;
@@ -37,7 +38,7 @@ pub struct Headers {
 }
 
 fn once<T: Clone>(slots: &Mutex<FxHashMap<Hash, Slot<T>>>, key: Hash, make: impl FnOnce() -> T) -> T {
-    let slot = slots.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+    let slot = lock(slots).entry(key).or_default().clone();
     slot.get_or_init(make).clone()
 }
 
@@ -74,7 +75,7 @@ impl Run<'_> {
     pub fn header(&self, plan: &Plan, pass: &Pass, as_nvcc: bool, fallback: bool) -> Option<Arc<Precompiled>> {
         let key = self.header_key(plan, pass, as_nvcc);
         let is_wanted = || {
-            let mut demand = self.headers.demand.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut demand = lock(&self.headers.demand);
             *demand.entry(key).and_modify(|count| *count += 1).or_insert(1) >= FALLBACK_DEMAND
         };
         let build = || {

@@ -22,18 +22,14 @@ use self::run::Run;
 pub use self::shard::{Shard, check_shard, merge};
 use crate::finding::Outcome;
 use crate::rules::Policy;
-use crate::{cache, frontend};
+use crate::{cache, frontend, project};
 
 pub struct Request {
     pub database: Option<PathBuf>,
     pub files: Vec<PathBuf>,
     /// Those after `--`.
     pub flags: Option<Vec<String>>,
-    pub extra_args: Vec<String>,
-    pub extra_args_before: Vec<String>,
-    pub rocm_path: Option<PathBuf>,
-    pub cuda_path: Option<PathBuf>,
-    pub architectures: Vec<String>,
+    pub translation: project::Options,
     pub policy: Policy,
     /// Units not to check, by absolute path.
     pub exclude: globset::GlobSet,
@@ -61,8 +57,8 @@ pub trait Progress: Sync {
 #[error("{0}")]
 pub struct Error(pub String);
 
-impl From<crate::project::Error> for Error {
-    fn from(error: crate::project::Error) -> Self {
+impl From<project::Error> for Error {
+    fn from(error: project::Error) -> Self {
         Self(error.to_string())
     }
 }

@@ -11,6 +11,7 @@ use crate::analysis::models::Models;
 use crate::cache::{Inspector, Store};
 use crate::frontend::Limits;
 use crate::sharing::Scanner;
+use crate::sync::lock;
 
 /// A job is a running worker, and at most one more that waits for the other side of its unit.
 const BYTES_PER_JOB: u64 = 2 << 30;
@@ -97,10 +98,9 @@ impl<'a> Run<'a> {
     /// Waits until fewer than `-j` pieces of work are running.
     pub fn as_job<T>(&self, work: impl FnOnce() -> T) -> T {
         let (free, freed) = &self.free_jobs;
-        let count = || free.lock().unwrap_or_else(PoisonError::into_inner);
-        *freed.wait_while(count(), |free| *free == 0).unwrap_or_else(PoisonError::into_inner) -= 1;
+        *freed.wait_while(lock(free), |free| *free == 0).unwrap_or_else(PoisonError::into_inner) -= 1;
         let result = work();
-        *count() += 1;
+        *lock(free) += 1;
         freed.notify_one();
         result
     }

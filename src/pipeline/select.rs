@@ -12,7 +12,7 @@ use super::timings::Stage;
 use super::unit::UnitResult;
 use super::{Error, Request};
 use crate::finding::Failure;
-use crate::project::{Database, Entry, Language, Options, Translator, Unit};
+use crate::project::{Database, Entry, Language, Translator, Unit};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Selection {
@@ -56,16 +56,6 @@ impl Selection {
     }
 }
 
-pub fn translator(request: &Request) -> Result<Translator, Error> {
-    Ok(Translator::new(&Options {
-        extra_args: request.extra_args.clone(),
-        extra_args_before: request.extra_args_before.clone(),
-        rocm_path: request.rocm_path.clone(),
-        cuda_path: request.cuda_path.clone(),
-        architectures: request.architectures.clone(),
-    })?)
-}
-
 pub fn database(request: &Request) -> Result<Database, Error> {
     let found = || request.files.iter().map(PathBuf::as_path).chain([Path::new(".")]).find_map(Database::find);
     let path = request.database.clone().or_else(found).ok_or_else(|| {
@@ -91,7 +81,7 @@ pub fn units(run: &Run) -> Result<Selection, Error> {
 
 fn select(run: &Run) -> Result<Selection, Error> {
     let request = run.request;
-    let translator = translator(request)?;
+    let translator = Translator::new(&request.translation)?;
     let mut selection = Selection::default();
     if let Some(missing) = request.files.iter().find(|file| !file.is_file()) {
         let hint = if missing.is_dir() { "is a folder; name a build folder with `-p`" } else { "does not exist" };

@@ -1,8 +1,10 @@
 //! Where a run's time went.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Instant;
+
+use crate::sync::lock;
 
 const SLOWEST_SHOWN: usize = 5;
 
@@ -35,10 +37,6 @@ pub struct Timings {
     started: Instant,
     stages: Mutex<Vec<(Stage, f64)>>,
     units: Mutex<Vec<(f64, PathBuf)>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Timings {

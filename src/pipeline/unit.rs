@@ -173,7 +173,7 @@ impl Run<'_> {
         // Precompiling for a lone unit delays its answer, and pays only once it is being edited.
         let for_later = self.store.lasts() && unplanned.iter().any(|pending| pending.experience.is_some());
         let units: Vec<&Unit> = unplanned.iter().map(|pending| &pending.unit).collect();
-        let plans = if units.is_empty() { Vec::new() } else { sharing::plans_for(&units, &self.scanner, for_later) };
+        let plans = sharing::plans_for(&units, &self.scanner, for_later);
         for (pending, plans) in unplanned.iter_mut().zip(plans) {
             (pending.plans, pending.is_planned) = (plans, true);
         }

@@ -12,7 +12,6 @@ mod gcc;
 mod headers;
 mod infer;
 mod kept_flags;
-mod memo;
 mod nvcc_flags;
 mod paths;
 mod resource_dir;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::command::Command;
-use super::memo::Memo;
 use super::{Environment, Error, Sdk, Vendor, paths};
+use crate::sync::Memo;
 
 /// `None` stands for the built-in header.
 pub(super) type Found = Option<Arc<Sdk>>;

@@ -10,9 +10,9 @@ use super::architecture::Architecture;
 use super::command::Command;
 use super::driver::Driver;
 use super::headers::VIRTUAL_ROOT;
-use super::memo::Memo;
 use super::sdk_search::{Found, SdkSearch};
 use super::{Compiler, Environment, Error, Language, Options, Sdk, Unit, Vendor, Version, gcc, paths, resource_dir};
+use crate::sync::Memo;
 
 /// The last that Clang 22 knows. It would take a later one for a CUDA too old to have today's launch API.
 const NEWEST_CUDA: Version = Version { major: 12, minor: 9 };

@@ -4,11 +4,12 @@ use std::fs::{self, OpenOptions, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use tempfile::NamedTempFile;
 
 use super::Error;
+use crate::sync::lock;
 
 const MOST_LINKS: usize = 40;
 
@@ -16,7 +17,7 @@ static REPLACING: Mutex<()> = Mutex::new(());
 
 /// Waits for the replacement under way and holds back later ones, so that exiting leaves no temporary file.
 pub fn pause() -> MutexGuard<'static, ()> {
-    REPLACING.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&REPLACING)
 }
 
 /// Replaces a regular file. A device, a pipe or an inherited descriptor is written in place.

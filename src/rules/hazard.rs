@@ -5,7 +5,7 @@ use super::explain::emitted_for;
 use super::{Candidate, Claim, Context, Prediction, Rule};
 use crate::analysis::memory::{Captured, Effect, Event, Hazard, Kind, Need, Origin, Pointer, Region};
 use crate::analysis::pass::Pass;
-use crate::facts::{Side, Site};
+use crate::facts::{Side, Site, SymbolId};
 use crate::finding::Step;
 
 pub struct Scene<'a> {
@@ -31,7 +31,9 @@ impl<'a> Scene<'a> {
         let scene = Self { host, device, hazard, effect, pointer };
         let is_made_legal =
             context.unified_memory && matches!(effect.need, Need::Follow(Side::Device) | Need::BelongTo(Side::Device));
-        let is_worth_a_note = scene.is_shadow() || scene.has_launch();
+        // An ordinary lambda that only kernels run is no mistake in waiting on the host.
+        let is_hypothetical = scene.judged_in().is_some_and(|id| host.symbol(id).follows_its_users());
+        let is_worth_a_note = (scene.is_shadow() || scene.has_launch()) && !is_hypothetical;
         let is_emitted = matches!(scene.prediction(), Prediction::Emitted(_));
         ((scene.is_shadow() || !is_made_legal) && (is_emitted || is_worth_a_note)).then_some(scene)
     }
@@ -77,11 +79,8 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// An ordinary lambda that only kernels run is no mistake in waiting on the host.
-    pub fn is_hypothetical(&self) -> bool {
-        let function = self.effect.judged_in.and_then(|key| self.host.definition(key));
-        function.is_some_and(|id| self.host.symbol(id).follows_its_users())
-            && matches!(self.prediction(), Prediction::Unused)
+    fn judged_in(&self) -> Option<SymbolId> {
+        self.host.definition(self.effect.judged_in?)
     }
 
     fn prediction(&self) -> Prediction {
@@ -96,7 +95,7 @@ impl<'a> Scene<'a> {
         if self.capture().is_some() && !claims.is_empty() {
             return Prediction::Emitted(claims);
         }
-        let Some(function) = self.effect.judged_in.and_then(|key| self.host.definition(key)) else {
+        let Some(function) = self.judged_in() else {
             return Prediction::Emitted(claims);
         };
         claims.push(Claim::new(self.host, function));

@@ -96,6 +96,6 @@ pub fn check_passes(context: &Context, host: &Pass, device: &Pass) -> Vec<Candid
 }
 
 pub fn check_hazard(context: &Context, host: &Pass, device: Option<&Pass>, hazard: &Hazard) -> Option<Candidate> {
-    let scene = hazard::Scene::new(context, host, device, hazard).filter(|scene| !scene.is_hypothetical())?;
+    let scene = hazard::Scene::new(context, host, device, hazard)?;
     checks().find_map(|check| if let Check::Hazard(check) = check { check(context, &scene) } else { None })
 }

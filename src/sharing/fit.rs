@@ -70,9 +70,13 @@ impl<'a> Fit<'a> {
         Ok(fit)
     }
 
+    fn is_included(&self, file: FileId) -> bool {
+        self.progress[file] != Progress::Unseen
+    }
+
     /// The header holds the file, and the unit has included it by now.
     fn has(&self, file: &File) -> bool {
-        self.by_path.get(file.path.as_os_str()).is_some_and(|id| self.progress[*id] != Progress::Unseen)
+        self.by_path.get(file.path.as_os_str()).is_some_and(|id| self.is_included(*id))
     }
 
     fn require(&self, file: FileId, by: &Path) -> Result<(), Misfit> {
@@ -87,7 +91,7 @@ impl<'a> Fit<'a> {
     }
 
     fn enter(&mut self, id: FileId) -> Result<(), Misfit> {
-        if self.progress[id] != Progress::Unseen {
+        if self.is_included(id) {
             return Ok(());
         }
         self.progress[id] = Progress::Open;
@@ -102,7 +106,7 @@ impl<'a> Fit<'a> {
         for &(kind, other, ref equal_in) in &self.manifest.events[id] {
             match kind {
                 EventKind::Includes => self.enter(other)?,
-                EventKind::Reads if equal_in.iter().any(|file| self.progress[*file] != Progress::Unseen) => {}
+                EventKind::Reads if equal_in.iter().any(|file| self.is_included(*file)) => {}
                 EventKind::Reads => self.require(other, &file.path)?,
                 EventKind::Lacks if self.progress[other] == Progress::Done => {
                     return misfit(format!(
@@ -119,7 +123,7 @@ impl<'a> Fit<'a> {
     }
 
     fn included(&self) -> impl Iterator<Item = FileId> {
-        (0..self.progress.len()).filter(|file| self.progress[*file] != Progress::Unseen)
+        (0..self.progress.len()).filter(|file| self.is_included(*file))
     }
 
     /// The unit's own folders must give each include the file that the header's did.
@@ -132,7 +136,7 @@ impl<'a> Fit<'a> {
         for name in self.included().flat_map(|file| &manifest.spellings[file]).collect::<Vec<_>>() {
             for (theirs, own) in [(quote_dirs, &unit.quote_dirs), (include_dirs, &unit.include_dirs)] {
                 if self.find(theirs, name) != self.find(own, name) {
-                    return Err(Misfit { reason: format!("its folders give another `{name}`"), by_flags: false });
+                    return misfit(format!("its folders give another `{name}`"));
                 }
             }
         }
@@ -151,8 +155,7 @@ impl<'a> Fit<'a> {
     /// Once the facts are known: none may come from a file that the unit does not include.
     pub fn check_uses(&self, facts: &Facts, events: &[Event]) -> Result<(), Misfit> {
         let is_absent = |file: &Arc<File>| {
-            !file.system
-                && self.by_path.get(file.path.as_os_str()).is_some_and(|id| self.progress[*id] == Progress::Unseen)
+            !file.system && self.by_path.get(file.path.as_os_str()).is_some_and(|id| !self.is_included(*id))
         };
         let absent: Vec<bool> = facts.files.iter().map(is_absent).collect();
         let chosen = events
@@ -171,12 +174,7 @@ impl<'a> Fit<'a> {
     }
 
     pub fn roots(&self) -> Vec<u64> {
-        self.manifest
-            .roots
-            .iter()
-            .filter(|(file, _)| self.progress[*file] != Progress::Unseen)
-            .map(|(_, saved)| *saved)
-            .collect()
+        self.manifest.roots.iter().filter(|(file, _)| self.is_included(*file)).map(|(_, saved)| *saved).collect()
     }
 
     pub fn objections(&self) -> impl Iterator<Item = Objection> {
@@ -188,7 +186,7 @@ impl<'a> Fit<'a> {
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Input> {
-        let contents = self.manifest.users_inputs.iter().filter(|(file, _)| self.progress[*file] != Progress::Unseen);
+        let contents = self.manifest.users_inputs.iter().filter(|(file, _)| self.is_included(*file));
         contents
             .map(|(_, input)| input.clone())
             .chain(self.lookups.iter().map(|(path, seen)| Input { path: path.clone(), seen: seen.clone() }))

@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::condition::{self, Macros};
 use crate::analysis::directives::{self, Directive};
 use crate::project::{Compiler, Language, Unit};
+use crate::sync::Memo;
 
 const DEEPEST_INCLUDE: usize = 200;
 
@@ -38,7 +39,7 @@ pub struct Inclusion {
 
 #[derive(Default)]
 pub struct Scanner {
-    sources: Mutex<FxHashMap<OsString, Option<Arc<Source>>>>,
+    sources: Memo<OsString, Option<Arc<Source>>>,
 }
 
 /// The name, and whether it is quoted. None if a macro gives it.
@@ -53,11 +54,8 @@ fn is_include(directive: &Directive) -> bool {
 
 impl Scanner {
     pub fn source(&self, path: &Path) -> Option<Arc<Source>> {
-        let sources = || self.sources.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = sources().get(path.as_os_str()) {
-            return known.clone();
-        }
-        let source = path.is_file().then(|| path.canonicalize().ok()).flatten().and_then(|real| {
+        self.sources.get(path.as_os_str(), || {
+            let real = path.is_file().then(|| path.canonicalize().ok())??;
             if real != path {
                 return self.source(&real);
             }
@@ -70,9 +68,7 @@ impl Scanner {
                 text,
                 directives,
             }))
-        });
-        sources().insert(path.into(), source.clone());
-        source
+        })
     }
 
     /// Every file that an include could mean, the likeliest first, each by the path that it is found under.

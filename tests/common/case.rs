@@ -70,8 +70,7 @@ pub fn place(located: &Value) -> (String, usize) {
 /// Of a run that checks every unit.
 #[track_caller]
 pub fn findings(project: &Project, flags: &[&str]) -> Vec<Value> {
-    let run = project.run(&[&["-p", ".", "--output-format", "json"], flags].concat());
-    assert!(run.status < 2, "{}", run.err);
+    let run = project.checked(&[&["-p", "."], flags].concat());
     let report: Value = serde_json::from_str(&run.out).unwrap();
     report["findings"].as_array().unwrap().clone()
 }

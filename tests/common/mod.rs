@@ -99,4 +99,12 @@ impl Project {
     pub fn run(&self, arguments: &[&str]) -> Run {
         Run::of(self.command().args(arguments))
     }
+
+    /// A run with a JSON report, which must check every unit.
+    #[track_caller]
+    pub fn checked(&self, arguments: &[&str]) -> Run {
+        let run = self.run(&[&["--output-format=json"], arguments].concat());
+        assert!(matches!(run.status, 0 | 1), "status {}\n{}", run.status, run.err);
+        run
+    }
 }

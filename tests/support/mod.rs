@@ -107,9 +107,7 @@ pub fn findings_in(project: &Project, run: &Run) -> Vec<String> {
 /// Those of a run that checks every unit.
 #[track_caller]
 pub fn findings(project: &Project, arguments: &[&str]) -> Vec<String> {
-    let run = project.run(&[&["--output-format=json"], arguments].concat());
-    assert!(matches!(run.status, 0 | 1), "status {}\n{}", run.status, run.err);
-    findings_in(project, &run)
+    findings_in(project, &project.checked(arguments))
 }
 
 #[track_caller]

@@ -81,9 +81,12 @@ impl<'a, 'p> Interpreter<'a, 'p> {
             effects: Vec::new(),
             recorded: FxHashSet::default(),
         };
+        let heads: FxHashSet<usize> = (flow.blocks.iter().enumerate())
+            .flat_map(|(at, block)| block.successors.iter().map(|next| next.block).filter(move |to| *to <= at))
+            .collect();
         let mut loops = vec![None; flow.blocks.len()];
         for sweep in 0..MOST_SWEEPS {
-            let (exit, settled) = interpreter.sweep(&mut loops, sweep >= PATIENT_SWEEPS);
+            let (exit, settled) = interpreter.sweep(&heads, &mut loops, sweep >= PATIENT_SWEEPS);
             if settled {
                 return interpreter.finish(exit);
             }
@@ -100,15 +103,12 @@ impl<'a, 'p> Interpreter<'a, 'p> {
     }
 
     /// `loops` has, for each head of a loop, every state that has reached it so far.
-    fn sweep(&mut self, loops: &mut [Option<State>], widen: bool) -> (Option<State>, bool) {
+    fn sweep(&mut self, heads: &FxHashSet<usize>, loops: &mut [Option<State>], widen: bool) -> (Option<State>, bool) {
         self.effects.clear();
         self.recorded.clear();
         let blocks = &self.flow.blocks;
         let mut arriving: Vec<Vec<Path>> = vec![Vec::new(); blocks.len()];
         let mut entered: Vec<Option<State>> = vec![None; blocks.len()];
-        let heads: FxHashSet<usize> = (0..blocks.len())
-            .flat_map(|at| blocks[at].successors.iter().map(|next| next.block).filter(move |to| *to <= at))
-            .collect();
         arriving[0].push(Path::default());
         let (mut exit, mut settled) = (None, true);
         for (index, block) in blocks.iter().enumerate() {

@@ -1,12 +1,18 @@
-//! Remembers answers that cost a look at the file system.
+//! State that the threads of a run share.
 
 use std::borrow::Borrow;
 use std::hash::Hash;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
-pub(super) struct Memo<K, V>(RwLock<FxHashMap<K, V>>);
+/// Clean-up has to go on after another thread has panicked.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Remembers answers that cost a look at the file system.
+pub struct Memo<K, V>(RwLock<FxHashMap<K, V>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
