@@ -40,7 +40,7 @@ pub enum ReferenceKind {
     VtableEntry,
     /// A call that code generation may add, to clean up after an exception or to delete.
     Unwind,
-    /// The body holds this lambda, and may never call it.
+    /// The body holds this lambda, or this method of a local class, and may never call it.
     Definition,
 }
 

@@ -1,9 +1,8 @@
-// Everything that a definition refers to when it runs, written or implicit. It follows Clang's code generation,
-// not Sema: what is folded to a constant, or stands in a branch that is, is reported as dead.
-#include "comparables.h"
+// Walks a definition's statements for what they refer to when they run. It follows Clang's code generation, not
+// Sema: what is folded to a constant, or stands in a branch that is, is reported as dead.
+#include "references.h"
 
 #include <clang/AST/Attr.h>
-#include <clang/AST/CXXInheritance.h>
 #include <clang/AST/StmtVisitor.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -12,14 +11,10 @@ using namespace clang;
 namespace hipcheck {
 namespace {
 
-struct Reference {
-  const NamedDecl* to;
-  SourceLocation location;
-  StringRef kind;
-  bool dead;
-  const CallExpr* call = nullptr;
-  StringRef usage = {};
-};
+bool hasLabel(const Stmt* node) {
+  return node &&
+         (isa<LabelStmt, SwitchCase>(node) || (!isa<SwitchStmt>(node) && llvm::any_of(node->children(), hasLabel)));
+}
 
 struct Construct {
   StringRef kind;
@@ -27,15 +22,10 @@ struct Construct {
   bool dead;
 };
 
-bool hasLabel(const Stmt* node) {
-  return node &&
-         (isa<LabelStmt, SwitchCase>(node) || (!isa<SwitchStmt>(node) && llvm::any_of(node->children(), hasLabel)));
-}
-
-class Walker : public ConstStmtVisitor<Walker> {
+class Walker : public ConstStmtVisitor<Walker>, public References {
 public:
   Walker(Tree& tree, const NamedDecl* symbol)
-      : tree(tree), context(tree.context), comparables(tree), isUsers(!tree.files.isSystem(symbol->getLocation())) {}
+      : References(tree), comparables(tree), isUsers(!tree.files.isSystem(symbol->getLocation())) {}
 
   void walkFunction(const FunctionDecl* function) {
     if (isUsers) {
@@ -46,37 +36,31 @@ public:
     if (auto* constructor = dyn_cast<CXXConstructorDecl>(function)) walkInitializers(constructor);
     if (method && method->isLambdaStaticInvoker()) return referToInvoked(method);
     walk(function->getBody());
-    if (auto* destructor = dyn_cast<CXXDestructorDecl>(function)) walkDestruction(destructor);
+    if (auto* destructor = dyn_cast<CXXDestructorDecl>(function)) destroyParts(destructor);
   }
 
   void walkVariable(const VarDecl* variable) {
     if (isUsers) comparables.see(variable);
     if (variable->getType()->isVariablyModifiedType()) walkBounds(variable);
     if (variable->hasAttr<CUDASharedAttr>()) return;
+    // No constructor or destructor runs for a variable of the device. Clang checks that they are empty.
+    bool isImage = variable->hasGlobalStorage() && !context.getLangOpts().GPUAllowDeviceInit &&
+                   (hasWritten<CUDADeviceAttr>(variable) || hasWritten<CUDAConstantAttr>(variable));
+    auto* construction = dyn_cast_or_null<CXXConstructExpr>(variable->getInit());
     if (const APValue* value = foldedValue(variable)) {
       walkUnless(true, variable->getInit());
-      walkValue(*value, variable->getType(), variable->getInit()->getExprLoc());
-    } else {
+      referToValue(*value, variable->getType(), variable->getInit()->getExprLoc());
+    } else if (!isImage || !construction || construction->getNumArgs()) {
       walkInto(variable->getInit());
     }
-    if (!variable->isNoDestroy(context)) destroy(variable->getType(), variable->getLocation());
+    if (!isImage && !variable->isNoDestroy(context)) destroy(variable->getType(), variable->getLocation());
     if (auto* decomposition = dyn_cast<DecompositionDecl>(variable))
       for (const BindingDecl* binding : decomposition->flat_bindings())
         if (const VarDecl* holder = binding->getHoldingVar()) walkVariable(holder);
   }
 
-  void walkVtable(const CXXRecordDecl* record) {
-    CXXFinalOverriderMap overriders;
-    record->getFinalOverriders(overriders);
-    for (auto& [method, subobjects] : overriders)
-      for (auto& [subobject, finals] : subobjects)
-        if (const CXXMethodDecl* overrider = finals.front().Method;
-            !overrider->isPureVirtual() && !overrider->isDeleted())
-          refer(overrider, overrider->getLocation(), "vtable_entry");
-  }
-
   void write(Json& json) {
-    objects(json, "references", references, [&](const Reference& reference) { writeReference(json, reference); });
+    writeReferences(json, isUsers ? &comparables : nullptr);
     objects(json, "constructs", constructs, [&](const Construct& construct) {
       json.attribute("kind", construct.kind);
       tree.files.place(json, "place", construct.location);
@@ -105,11 +89,15 @@ public:
   void VisitDeclStmt(const DeclStmt* statement) {
     if (auto* assertion = dyn_cast<StaticAssertDecl>(*statement->decl_begin()); assertion && isUsers)
       comparables.seeAll(assertion->getAssertExpr());
-    for (const Decl* declaration : statement->decls())
+    for (const Decl* declaration : statement->decls()) {
       if (auto* variable = dyn_cast<VarDecl>(declaration); variable && !variable->hasExternalStorage()) {
         if (variable->getTLSKind()) note("thread_local", variable->getLocation());
         walkVariable(variable);
+      } else if (auto* local = dyn_cast<CXXRecordDecl>(declaration); local && isUsers) {
+        for (const CXXMethodDecl* method : local->methods())
+          if (method->isUserProvided() && method->hasBody()) refer(method, method->getLocation(), "definition");
       }
+    }
   }
 
   void VisitIfStmt(const IfStmt* branch) {
@@ -304,34 +292,6 @@ private:
     return mayFold ? variable->evaluateValue() : nullptr;
   }
 
-  // A constant still needs the addresses that it holds.
-  void walkValue(const APValue& value, QualType type, SourceLocation location) {
-    if (value.isLValue()) {
-      if (auto* base = value.getLValueBase().dyn_cast<const ValueDecl*>()) referToNamed(base, location, NOUR_None, {});
-    } else if (value.isMemberPointer() && value.getMemberPointerDecl()) {
-      referToNamed(value.getMemberPointerDecl(), location, NOUR_None, {});
-    } else if (value.isArray()) {
-      QualType element = context.getAsArrayType(type)->getElementType();
-      if (element->isArithmeticType()) return;
-      for (unsigned index = 0; index < value.getArrayInitializedElts(); ++index)
-        walkValue(value.getArrayInitializedElt(index), element, location);
-      if (value.hasArrayFiller()) walkValue(value.getArrayFiller(), element, location);
-    } else if (value.isUnion() && value.getUnionField()) {
-      walkValue(value.getUnionValue(), value.getUnionField()->getType(), location);
-    } else if (const CXXRecordDecl* record = type->getAsCXXRecordDecl(); record && value.isStruct()) {
-      if (record->isDynamicClass()) refer(record, location, "vtable");
-      walkFields(value, record, location);
-    }
-  }
-
-  void walkFields(const APValue& value, const CXXRecordDecl* record, SourceLocation location) {
-    for (auto [index, base] : llvm::enumerate(record->bases()))
-      if (index < value.getStructNumBases() && value.getStructBase(index).isStruct())
-        walkFields(value.getStructBase(index), base.getType()->getAsCXXRecordDecl(), location);
-    for (const FieldDecl* field : record->fields())
-      walkValue(value.getStructField(field->getFieldIndex()), field->getType(), location);
-  }
-
   void walkBounds(const VarDecl* variable) {
     if (variable->getType()->isArrayType()) note("variable_length_array", variable->getLocation());
     for (auto* array = context.getAsArrayType(variable->getType()); array;
@@ -352,32 +312,6 @@ private:
       refer(constructor->getParent(), constructor->getLocation(), "vtable");
   }
 
-  void walkDestruction(const CXXDestructorDecl* destructor) {
-    const CXXRecordDecl* record = destructor->getParent();
-    SourceLocation location = destructor->getLocation();
-    if (record->isUnion()) return;
-    bool doesWork = !destructor->hasTrivialBody();
-    for (const FieldDecl* field : record->fields()) {
-      destroy(field->getType(), destructor->isUserProvided() ? location : field->getLocation());
-      const CXXDestructorDecl* own = destructorOf(field->getType());
-      doesWork |= own && !own->hasTrivialBody();
-    }
-    for (const CXXBaseSpecifier& base : record->bases()) destroy(base.getType(), location);
-    for (const CXXBaseSpecifier& base : record->vbases()) destroy(base.getType(), location);
-    if (record->isDynamicClass() && doesWork && !record->isEffectivelyFinal()) refer(record, location, "vtable");
-    if (destructor->isVirtual() && destructor->getOperatorDelete())
-      refer(destructor->getOperatorDelete(), location, "unwind");
-  }
-
-  void referToInvoked(const CXXMethodDecl* invoker) {
-    const FunctionDecl* invoked = invoker->getParent()->getLambdaCallOperator();
-    if (const TemplateArgumentList* arguments = invoker->getTemplateSpecializationArgs()) {
-      void* position = nullptr;
-      invoked = invoked->getDescribedFunctionTemplate()->findSpecialization(arguments->asArray(), position);
-    }
-    refer(invoked, invoker->getLocation(), "call");
-  }
-
   void referToCallee(const CallExpr* call, const FunctionDecl* callee, StringRef kind) {
     const Expr* named = call->getCallee()->IgnoreParenImpCasts();
     auto* access = dyn_cast<MemberExpr>(named);
@@ -390,36 +324,7 @@ private:
       else
         kind = "virtual_call";
     }
-    references.push_back({callee, locationOf(call), kind, dead, call});
-  }
-
-  void referToNamed(const ValueDecl* named, SourceLocation location, NonOdrUseReason folded, StringRef usage) {
-    if (auto* function = dyn_cast<FunctionDecl>(named)) {
-      auto* method = dyn_cast<CXXMethodDecl>(function);
-      return refer(function, location, method && method->isVirtual() ? "virtual_call" : "address");
-    }
-    if (auto* binding = dyn_cast<BindingDecl>(named)) named = binding->getDecomposedDecl();
-    auto* variable = dyn_cast_or_null<VarDecl>(named);
-    if (!variable) return;
-    if (folded == NOUR_Constant && !variable->getType()->isArithmeticType() && !variable->getType()->isRecordType()) {
-      const VarDecl* initialized = nullptr;
-      if (variable->getAnyInitializer(initialized) && !initialized->getInit()->isValueDependent())
-        if (const APValue* value = initialized->evaluateValue(); value && !value->isArray())
-          walkValue(*value, variable->getType(), location);
-    }
-    if (variable->hasGlobalStorage() && (!folded || usage == "indexed"))
-      references.push_back({variable, location, folded ? "constant_table" : "variable", dead, nullptr, usage});
-  }
-
-  const CXXDestructorDecl* destructorOf(QualType type) const {
-    const CXXRecordDecl* record = type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-    return record && record->hasDefinition() && !record->hasTrivialDestructor() ? record->getDestructor() : nullptr;
-  }
-
-  void destroy(QualType type, SourceLocation location) { refer(destructorOf(type), location, "destruction"); }
-
-  void refer(const NamedDecl* to, SourceLocation location, StringRef kind) {
-    if (to) references.push_back({to, location, kind, dead});
+    refer(callee, locationOf(call), kind, call);
   }
 
   void use(const DeclRefExpr* name, StringRef usage) {
@@ -433,32 +338,8 @@ private:
     VisitStmt(node);
   }
 
-  void writeReference(Json& json, const Reference& reference) {
-    json.attribute("to", tree.symbol(reference.to));
-    tree.files.place(json, "place", reference.location);
-    json.attribute("kind", reference.kind);
-    flag(json, "dead", reference.dead);
-    if (!reference.usage.empty()) json.attribute("usage", reference.usage);
-    if (!reference.call || !isUsers) return;
-    if (!context.getLangOpts().CUDAIsDevice) list(json, "inputs", comparables.inputsOf(reference.call));
-    if (auto* callee = cast<FunctionDecl>(reference.to); !reference.dead && context.getLangOpts().CUDAIsDevice &&
-                                                         callee->isConstexpr() && !hasWritten<CUDADeviceAttr>(callee))
-      flag(json, "constant", !reference.call->isValueDependent() && reference.call->isEvaluatable(context));
-    SmallVector<unsigned, 2> erased;
-    for (const Expr* argument : reference.call->arguments())
-      if (QualType written = argument->IgnoreParenCasts()->getType(); argument->getType()->isVoidPointerType())
-        if (const Type* object = written->getPointeeOrArrayElementType();
-            object->isRecordType() || object->isArithmeticType())
-          erased.push_back(tree.shape(QualType(object, 0)));
-    list(json, "passed_as_bytes", erased);
-  }
-
-  Tree& tree;
-  ASTContext& context;
   Comparables comparables;
   bool isUsers;
-  bool dead = false;
-  std::vector<Reference> references;
   std::vector<Construct> constructs;
   llvm::SetVector<const LambdaExpr*> lambdas;
   llvm::DenseSet<const LambdaExpr*> lambdaArguments;
@@ -488,7 +369,7 @@ void writeBody(Tree& tree, Json& json, const NamedDecl* symbol) {
     elsewhere = tree.context.GetGVALinkageForFunction(function) == GVA_AvailableExternally &&
                 !function->hasAttr<AlwaysInlineAttr>();
   } else if (record) {
-    walker.walkVtable(record);
+    walker.referToOverriders(record);
     const CXXMethodDecl* key = tree.context.getCurrentKeyFunction(record);
     TemplateSpecializationKind kind = record->getTemplateSpecializationKind();
     required = kind == TSK_ExplicitInstantiationDefinition || (key && key->isDefined());

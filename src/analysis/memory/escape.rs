@@ -1,6 +1,8 @@
 //! What code that the analysis cannot see may do to memory: anything, to whatever it can reach.
 
-use super::contents::{Fill, Range};
+use std::sync::Arc;
+
+use super::contents::{Contents, Fill, Range};
 use super::object::{Kind, Object, Region};
 use super::state::State;
 use super::value::Value;
@@ -15,21 +17,25 @@ fn is_rooted_in_global(object: &Object) -> bool {
 impl State {
     /// Unseen code gets the pointers that lie in a range.
     pub fn leak(&mut self, object: &Object, range: Range) {
-        let pieces = self.contents(object).cover(range, &self.background(object));
-        let contents = self.contents(object);
-        let spread: Vec<Value> = contents.spreads.iter().filter_map(|spread| spread.value.clone()).collect();
-        let owned: Vec<Object> =
-            contents.owned.iter().filter(|(at, _)| range.contains(*at)).map(|(_, owned)| owned.clone()).collect();
+        let (contents, background) = (self.shared_contents(object), self.background(object));
         self.note_leak(object, range);
-        for piece in pieces {
+        self.give_away(&contents, &background, range);
+    }
+
+    fn give_away(&mut self, contents: &Contents, background: &Fill, range: Range) {
+        for piece in contents.cover(range, background) {
             match piece.fill {
                 Fill::Scalar(value) => self.escape_targets_of(&value),
                 Fill::Initial { source, shift, .. } => self.note_leak(&source, piece.range.shifted(shift)),
                 _ => {}
             }
         }
-        spread.iter().for_each(|value| self.escape_targets_of(value));
-        owned.iter().for_each(|elements| self.escape(elements, Range::ALL));
+        for value in contents.spreads.iter().filter_map(|spread| spread.value.as_ref()) {
+            self.escape_targets_of(value);
+        }
+        for (_, elements) in contents.owned.iter().filter(|(at, _)| range.contains(*at)) {
+            self.escape(elements, Range::ALL);
+        }
     }
 
     fn note_leak(&mut self, object: &Object, range: Range) {
@@ -52,27 +58,21 @@ impl State {
     }
 
     fn overwrite(&mut self, object: &Object, range: Range) {
-        let before = self.clone();
+        let (before, background) = (self.shared_contents(object), self.background(object));
         let contents = self.edit(object);
         contents.write(range, Fill::Unknown);
-        let spreads = std::mem::take(&mut contents.spreads);
-        if !spreads.is_empty() {
+        if !contents.spreads.is_empty() {
             contents.forget();
         }
+        self.note_leak(object, range);
         self.exposed.remove(object);
         // After the overwriting, so that a cycle of pointers ends.
-        for piece in before.contents(object).cover(range, &before.background(object)) {
-            match piece.fill {
-                Fill::Scalar(value) => self.escape_targets_of(&value),
-                Fill::Initial { source, shift, .. } if source != *object => {
-                    self.note_leak(&source, piece.range.shifted(shift))
-                }
-                _ => {}
-            }
-        }
-        spreads.iter().filter_map(|spread| spread.value.as_ref()).for_each(|value| self.escape_targets_of(value));
-        self.leak(object, range);
+        self.give_away(&before, &background, range);
         self.exposed.remove(object);
+    }
+
+    fn shared_contents(&self, object: &Object) -> Arc<Contents> {
+        self.objects.get(object).cloned().unwrap_or_default()
     }
 
     pub fn escape_targets_of(&mut self, value: &Value) {
