@@ -82,11 +82,12 @@ fn compile_wrapper<const N: usize>(llvm: &Llvm, folders: [&str; N]) -> [Vec<Path
     sources.map(|files| objects.by_ref().take(files.len()).collect())
 }
 
-/// The program carries its own Clang: only a static link lets `hooks.cpp` stand between Sema and its checks of
-/// targets, and a worker then starts without relocating two large shared libraries.
+/// The program carries its own Clang: only a static link lets the hooks stand between Sema and its checks,
+/// and a worker then starts without relocating two large shared libraries.
 fn link_program(llvm: &Llvm, objects: &[PathBuf]) {
     let pass = |argument: &str| println!("cargo:rustc-link-arg-bins={argument}");
     objects.iter().for_each(|object| pass(&object.to_string_lossy()));
+    // Each hooked function's mangled name stands in the sources as one string literal.
     for source in files_in(Path::new("wrapper/driver"), |name| name.ends_with(".cpp")) {
         let text = fs::read_to_string(source).expect("the wrapper is part of the sources");
         text.split('"').filter(|part| part.starts_with("_ZN")).for_each(|symbol| pass(&format!("-Wl,--wrap={symbol}")));

@@ -134,6 +134,17 @@ fn a_unit_that_cannot_be_checked_is_named_and_the_rest_are_reported() {
 }
 
 #[test]
+fn an_error_in_a_template_ends_the_check_only_if_the_template_is_used() {
+    let broken = "template <class T> struct Cell { constexpr int reset() { return this->clear(); } };\n";
+    let with = |text: &str| project_with(&[("a.hip", &format!("{BAD}{text}"))]).run(&["-p", "."]);
+    with(broken).expect(1);
+    with(&format!("{broken}int use() {{ return Cell<int>().reset(); }}")).expect(2);
+    with(&format!("{broken}char sized[sizeof(int) + Cell<int>().reset()];")).expect(2);
+    // The parser may have lost its way.
+    with("template <class T> void unclosed() { if (T()) {\n").expect(2);
+}
+
+#[test]
 fn a_worker_that_dies_costs_only_its_unit() {
     for (signal, cause) in [(Signal::KILL, "was killed"), (Signal::ABORT, "Clang crashed")] {
         let project = held_project();
@@ -176,6 +187,18 @@ fn workers_do_not_outlive_a_killed_program() {
     running.child.kill().unwrap();
     wait_for("the workers to end", || running.workers(0).is_empty().then_some(()));
     assert_eq!(read(&project, "report"), EARLIER);
+}
+
+#[test]
+fn a_program_that_an_upgrade_has_removed_still_starts_its_workers() {
+    let project = project_with(&[("a.hip", BAD)]);
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let installed = folder.path().join("hipcheck");
+    fs::hard_link(common::PROGRAM, &installed).unwrap();
+    let program = File::open(&installed).unwrap();
+    fs::remove_file(installed).unwrap();
+    let path = format!("/proc/{}/fd/{}", std::process::id(), std::os::fd::AsRawFd::as_raw_fd(&program));
+    Run::of(command_in(&project, path).args(["-p", "."])).expect(1);
 }
 
 #[test]

@@ -1,11 +1,11 @@
-//! The real nvcc is the oracle for `nvcc-rejects`.
+//! The real nvcc is the oracle for `nvcc-rejects`, and for the dialect that hipcheck has to read.
 
 mod common;
 
 use std::fs;
 use std::process::Command;
 
-use common::case::{entries, name};
+use common::case::{entries, findings, name};
 use common::{NVCC, Project, Run};
 use rayon::prelude::*;
 
@@ -24,4 +24,21 @@ fn what_nvcc_refuses_is_reported_and_what_it_accepts_is_not_said_to_be_refused()
     };
     let faults: Vec<String> = probes.par_iter().filter_map(check).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// The mistake at the end shows that the whole unit was read.
+#[test]
+fn what_only_nvcc_accepts_is_checked_and_clean() {
+    const COMMAND: &str = "nvcc -std=c++17 --extended-lambda -arch=sm_90";
+    const MISTAKE: &str = "__global__ void last(int* p) { *p = 0; }\nvoid wrong() { int n; last<<<1, 1>>>(&n); }\n";
+    let programs = entries(&common::repository().join("tests/dialect"));
+    assert!(programs.len() > 10);
+    programs.par_iter().for_each(|program| {
+        let mut project = Project::new();
+        project.unit("a.cu", COMMAND, fs::read_to_string(program).unwrap() + MISTAKE);
+        let mut nvcc = Command::new(common::tools().join("bin/nvcc"));
+        Run::of(nvcc.args(COMMAND.split(' ').skip(1)).args(["-c", "a.cu"]).current_dir(project.root())).expect(0);
+        let rules: Vec<_> = findings(&project, &[]).iter().map(|finding| finding["rule"].clone()).collect();
+        assert_eq!(rules, ["host-pointer-on-device"], "{}", name(program));
+    });
 }

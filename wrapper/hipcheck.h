@@ -28,6 +28,8 @@ typedef struct {
   hc_texts namespaces;
   // Signatures of methods say what these member aliases of their class stand for.
   hc_texts aliases;
+  // Files whose path within an include folder begins like this are a library's, as those in a system folder are.
+  hc_texts library_prefixes;
 } hc_vocabulary;
 
 typedef enum {
@@ -75,11 +77,15 @@ typedef struct {
   bool skip_device_bodies;
   // Redeclarations pool their targets, where Clang would overload on them.
   bool merge_targets;
+  // Accept a missing `template`, an initialized array of variable length, and arithmetic on `void*`.
+  bool lenient_syntax;
   // `long double` on the device has the layout that it has on the host.
   bool host_long_double;
   void* context;
   // Called for every question put to the file system. `data` goes with contents.
   void (*observe)(void* context, hc_observation observation, hc_text path, hc_text data);
+  // Called with the contents of each real file, after `observe`. It may change them in place.
+  void (*respell)(void* context, hc_text path, char* data, size_t size);
   // Called once, with the tree or else with the reason that there is none.
   void (*finish)(void* context, hc_tree* tree, hc_text error);
 } hc_job;
@@ -113,7 +119,9 @@ typedef struct {
   hc_text architecture;
   bool hip;
   bool relocatable;
-  bool unified_memory;
+  bool xnack;
+  // `--hipstdpar`
+  bool standard_parallelism;
   hc_texts plugin_arguments;
   void* compiler;
   // Implemented by the plugin, since the command line links without it.

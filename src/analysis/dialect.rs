@@ -1,4 +1,4 @@
-//! Sorts Clang's errors into those about targets, which leave the tree whole, and those that end the check.
+//! Sorts Clang's errors into those that leave the tree whole, and those that end the check.
 
 use crate::facts::Diagnostic;
 
@@ -24,6 +24,15 @@ const ABOUT_TARGETS: &[&str] = &[
     "err_variadic_device_fn",
 ];
 
+/// nvcc only warns of these, or ignores the pragma.
+const LET_PASS_BY_NVCC: &[&str] = &[
+    "err_goto_into_protected_scope",
+    "err_pragma_loop_compatibility",
+    "err_pragma_loop_precedes_nonloop",
+    "err_requires_positive_value",
+    "err_switch_into_protected_scope",
+];
+
 /// Narrowing is the one warning that Clang treats as an error and nvcc does not. Without any, Clang does less work.
 pub fn warning_flags(wants_narrowing: bool) -> &'static [&'static str] {
     if wants_narrowing { &["-Wc++11-narrowing", "-Wno-error=c++11-narrowing"] } else { &["-w"] }
@@ -34,7 +43,10 @@ pub fn is_objection(diagnostic: &Diagnostic) -> bool {
     if diagnostic.warning {
         return diagnostic.name.contains("narrowing");
     }
-    diagnostic.deferred || ABOUT_TARGETS.iter().any(|prefix| diagnostic.name.starts_with(prefix))
+    // A syntax error may have thrown the parser off, beyond the template.
+    let is_contained = diagnostic.in_unused_template && diagnostic.semantic;
+    let is_listed = ABOUT_TARGETS.iter().chain(LET_PASS_BY_NVCC).any(|prefix| diagnostic.name.starts_with(prefix));
+    diagnostic.deferred || is_contained || is_listed
 }
 
 /// `misspelt_kernels` says that some function has a kernel attribute other than `__global__`: launching it is then

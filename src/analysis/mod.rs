@@ -9,4 +9,5 @@ pub mod memory;
 pub mod models;
 pub mod pass;
 pub mod scope;
+pub mod spelling;
 pub mod target;

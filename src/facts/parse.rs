@@ -8,7 +8,7 @@ use super::{FileId, Key, Site, Spot};
 #[serde(default)]
 pub struct Diagnostics {
     pub reported: Vec<Diagnostic>,
-    /// What Clang would have reported, had the wrapper not stepped in. The message is a function's name.
+    /// What Clang would have reported, had the wrapper not stepped in. The message is a declaration's name.
     pub waived: Vec<Diagnostic>,
     pub refusals: Vec<Refusal>,
 }
@@ -30,6 +30,10 @@ pub struct Diagnostic {
     pub warning: bool,
     /// Clang reports it only if it takes the function to be emitted.
     pub deferred: bool,
+    /// It comes from Sema, not from the preprocessor or the parser.
+    pub semantic: bool,
+    /// It is in the definition of a function template, or of a member of a class template, that nothing has used so far.
+    pub in_unused_template: bool,
 }
 
 /// A wrong-side candidate that overload resolution refused just before an error.

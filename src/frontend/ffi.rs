@@ -1,7 +1,7 @@
 //! Safe forms of the wrapper's functions.
 #![allow(unsafe_code)]
 
-use std::ffi::{OsStr, c_void};
+use std::ffi::{OsStr, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::NonNull;
@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use self::wrapper::{hc_job, hc_observation, hc_question, hc_refusal, hc_text, hc_texts, hc_tree, hc_vocabulary};
 use crate::analysis::models::Models;
 use crate::facts::{Constant, Facts, File, Refusal, Symbol, SymbolId};
+use crate::project::LIBRARY_PREFIXES;
 
 #[allow(non_camel_case_types, non_upper_case_globals, clippy::undocumented_unsafe_blocks)]
 pub mod wrapper {
@@ -39,17 +40,23 @@ fn texts(texts: &[hc_text]) -> hc_texts {
 pub struct Vocabulary<'a> {
     namespaces: Vec<hc_text>,
     aliases: Vec<hc_text>,
+    library_prefixes: Vec<hc_text>,
     _models: &'a Models,
 }
 
 impl<'a> Vocabulary<'a> {
     pub fn new(models: &'a Models) -> Self {
         let aliases = models.aliases().into_iter().map(hc_text::of).collect();
-        Self { namespaces: Models::namespaces().map(hc_text::of).collect(), aliases, _models: models }
+        let library_prefixes = LIBRARY_PREFIXES.into_iter().map(hc_text::of).collect();
+        Self { namespaces: Models::namespaces().map(hc_text::of).collect(), aliases, library_prefixes, _models: models }
     }
 
     pub fn raw(&self) -> hc_vocabulary {
-        hc_vocabulary { namespaces: texts(&self.namespaces), aliases: texts(&self.aliases) }
+        hc_vocabulary {
+            namespaces: texts(&self.namespaces),
+            aliases: texts(&self.aliases),
+            library_prefixes: texts(&self.library_prefixes),
+        }
     }
 }
 
@@ -120,9 +127,10 @@ pub(super) struct Parse<'a> {
     pub like_nvcc: bool,
 }
 
-/// Both methods take `&self`, since the tree reads files while `finish` is running.
+/// The methods take `&self`, since the tree reads files while `finish` is running.
 pub(super) trait Client {
     fn observe(&self, observation: hc_observation, path: &Path, contents: &[u8]);
+    fn respell(&self, path: &Path, contents: &mut [u8]);
     fn facts(&self) -> Facts;
     /// The tree is gone once this returns.
     fn finish(&self, tree: Result<&mut Tree, String>);
@@ -138,6 +146,13 @@ pub(super) fn parse<C: Client>(parse: &Parse, client: &C) {
         // SAFETY: the context is the client, and the texts live through this call.
         let (client, path, data) = unsafe { (&*context.cast::<C>(), path.bytes(), data.bytes()) };
         client.observe(observation, Path::new(OsStr::from_bytes(path)), data);
+    }
+
+    unsafe extern "C" fn respell<C: Client>(context: *mut c_void, path: hc_text, data: *mut c_char, size: usize) {
+        // SAFETY: as above, and nothing else uses the contents during this call.
+        let (client, path, contents) =
+            unsafe { (&*context.cast::<C>(), path.bytes(), std::slice::from_raw_parts_mut(data.cast(), size)) };
+        client.respell(Path::new(OsStr::from_bytes(path)), contents);
     }
 
     unsafe extern "C" fn finish<C: Client>(context: *mut c_void, tree: *mut hc_tree, error: hc_text) {
@@ -167,9 +182,11 @@ pub(super) fn parse<C: Client>(parse: &Parse, client: &C) {
         lazy: parse.lazy,
         skip_device_bodies: parse.skip_device_bodies,
         merge_targets: parse.like_nvcc,
+        lenient_syntax: parse.like_nvcc,
         host_long_double: parse.like_nvcc,
         context: std::ptr::from_ref(client).cast_mut().cast(),
         observe: Some(observe::<C>),
+        respell: Some(respell::<C>),
         finish: Some(finish::<C>),
     };
     // SAFETY: everything that the job points to outlives the call.

@@ -1,7 +1,7 @@
 //! Starts a worker, and holds it to its limits.
 
 use std::io::{self, Read};
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard};
@@ -84,6 +84,7 @@ impl Worker {
         let mut workers = running();
         let mut command = Command::new(program);
         command
+            .arg0("hipcheck")
             .arg("--worker")
             .env_clear()
             .envs(variables)

@@ -15,9 +15,9 @@ use super::ffi::wrapper::hc_question::{HC_DIAGNOSTICS, HC_INCLUDES};
 use super::ffi::{self, Client, Parse, Tree};
 use super::job::{self, Job, Mode, Order, Parsed, Reply};
 use crate::analysis::models::Models;
-use crate::analysis::{dialect, scope};
+use crate::analysis::{dialect, scope, spelling};
 use crate::cache::{self, Input, Seen};
-use crate::facts::{Diagnostic, Diagnostics, Event, EventKind, Facts, Key, Objection, Side};
+use crate::facts::{Diagnostic, Diagnostics, Event, EventKind, Facts, Key, Objection, Side, Spot};
 use crate::project::{self, Compiler, Language, Pass};
 use crate::sharing::{Fit, Manifest};
 
@@ -27,6 +27,7 @@ const SHARED_SOURCE: &str = "/hipcheck-builtin/shared-headers";
 const MOST_QUOTED_ERRORS: usize = 3;
 
 pub fn serve() -> ExitCode {
+    let _ = rustix::thread::set_name(c"hipcheck-worker");
     let Ok(job) = job::receive::<Job>(io::stdin()) else { return ExitCode::FAILURE };
     let (orders, received) = channel();
     let work = move || {
@@ -48,12 +49,21 @@ struct Session {
     models: Models,
     orders: Receiver<Order>,
     seen: RefCell<FxHashMap<PathBuf, Seen>>,
+    /// The first launch that was closed up in each file, by its real path.
+    respelt: RefCell<FxHashMap<PathBuf, usize>>,
     started: Instant,
 }
 
 impl Session {
     fn new(job: Job, orders: Receiver<Order>) -> Self {
-        Self { models: Models::new(&job.policy.models), job, orders, seen: RefCell::default(), started: Instant::now() }
+        Self {
+            models: Models::new(&job.policy.models),
+            job,
+            orders,
+            seen: RefCell::default(),
+            respelt: RefCell::default(),
+            started: Instant::now(),
+        }
     }
 
     fn run(&self) {
@@ -90,7 +100,11 @@ impl Session {
 
     /// The objections so far, unless an error has spoilt the tree.
     fn objections(&self, tree: &mut Tree) -> Result<Vec<Objection>, Reply> {
-        let Diagnostics { reported, waived, mut refusals } = tree.ask(HC_DIAGNOSTICS, 0);
+        let Diagnostics { reported, mut waived, mut refusals } = tree.ask(HC_DIAGNOSTICS, 0);
+        waived.extend(self.respelt.borrow().iter().filter_map(|(path, offset)| {
+            let place = Spot(tree.facts.files.iter().position(|file| file.path == *path)?, *offset as u32);
+            Some(Diagnostic { name: spelling::SPACED_LAUNCH.to_owned(), place, ..Diagnostic::default() })
+        }));
         let misspelt_kernels = tree
             .facts
             .symbols
@@ -222,6 +236,14 @@ impl Client for Session {
         let says_more = matches!(seen, Seen::Contents(_) | Seen::Listing(_));
         if !path.starts_with(project::VIRTUAL_ROOT) && (says_more || !all.contains_key(path)) {
             all.insert(path.to_owned(), seen);
+        }
+    }
+
+    fn respell(&self, path: &Path, contents: &mut [u8]) {
+        if self.job.unit.compiler != Compiler::Clang
+            && let Some(offset) = spelling::close_up_launches(contents)
+        {
+            self.respelt.borrow_mut().extend(path.canonicalize().map(|path| (path, offset)));
         }
     }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::run::Run;
 use super::timings::Stage;
 use crate::cache::{Input, Store, digest};
-use crate::frontend::{Mode, Reply, Worker};
+use crate::frontend::{Mode, Reply};
 use crate::project::Pass;
 use crate::sharing::Plan;
 use crate::sync::lock;
@@ -98,8 +98,7 @@ impl Run<'_> {
         for _ in 0..MOST_ATTEMPTS {
             let mode = Mode::Precompile { lines: lines.clone(), folder: self.store.folder()?.to_owned() };
             let mut job = self.job(&plan.flags, pass, mode, as_nvcc);
-            let reply = Worker::run(&self.program, &mut job, self.limits())
-                .inspect_err(|fault| self.say(|| format!("not precompiled: {fault}")));
+            let reply = self.work(&mut job).inspect_err(|fault| self.say(|| format!("not precompiled: {fault}")));
             match reply.ok()?.0 {
                 Reply::Precompiled { header, manifest, mut system_inputs } => {
                     system_inputs.sort_by(|first, second| first.path.as_os_str().cmp(second.path.as_os_str()));

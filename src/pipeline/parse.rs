@@ -127,7 +127,7 @@ impl Run<'_> {
     fn attempt(&self, job: &mut Job) -> Result<(Reply, Worker), Fault> {
         self.as_job(|| {
             let started = Instant::now();
-            let result = Worker::run(&self.program, job, self.limits());
+            let result = self.work(job);
             match &result {
                 Ok((Reply::Parsed(parsed), _)) => {
                     self.timings.add(Stage::Parse, started.elapsed().as_secs_f64() - parsed.extract_seconds);
@@ -198,7 +198,7 @@ impl Run<'_> {
     pub fn emission(&self, job: &Job, worker: Option<Worker>) -> Option<Vec<Emitted>> {
         self.as_job(|| {
             self.timings.time(Stage::Confirm, || {
-                let start = || match Worker::run(&self.program, &mut job.clone(), self.limits()) {
+                let start = || match self.work(&mut job.clone()) {
                     Ok((Reply::Parsed(_), worker)) => Some(worker),
                     _ => None,
                 };

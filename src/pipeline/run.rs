@@ -1,7 +1,7 @@
 //! What the stages of one run share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::headers::Headers;
@@ -9,7 +9,7 @@ use super::timings::Timings;
 use super::{Error, Progress, Request};
 use crate::analysis::models::Models;
 use crate::cache::{Inspector, Store};
-use crate::frontend::Limits;
+use crate::frontend::{Fault, Job, Limits, Reply, Worker};
 use crate::sharing::Scanner;
 use crate::sync::lock;
 
@@ -21,7 +21,6 @@ pub const STACK_BYTES: usize = 1 << 30;
 pub struct Run<'a> {
     pub request: &'a Request,
     pub progress: &'a dyn Progress,
-    pub program: PathBuf,
     pub store: Store,
     pub inspector: Inspector,
     pub scanner: Scanner,
@@ -62,8 +61,6 @@ impl<'a> Run<'a> {
         let run = Self {
             request,
             progress,
-            program: std::env::current_exe()
-                .map_err(|error| Error(format!("cannot find this program to start workers: {error}")))?,
             inspector: Inspector::load(&store, stamps),
             store,
             scanner: Scanner::default(),
@@ -85,8 +82,10 @@ impl<'a> Run<'a> {
         self.models.get_or_init(|| Models::new(&self.request.policy.models))
     }
 
-    pub fn limits(&self) -> Limits {
-        Limits { time: self.request.timeout, memory_bytes: self.request.memory_limit_bytes }
+    pub fn work(&self, job: &mut Job) -> Result<(Reply, Worker), Fault> {
+        let limits = Limits { time: self.request.timeout, memory_bytes: self.request.memory_limit_bytes };
+        // Unlike its path, this still names the running program after an upgrade has replaced the file.
+        Worker::run(Path::new("/proc/self/exe"), job, limits)
     }
 
     pub fn say(&self, text: impl FnOnce() -> String) {

@@ -258,6 +258,7 @@ impl Run<'_> {
             hip: unit.language == Language::Hip,
             relocatable: unit.relocatable,
             unified_memory: unit.unified_memory || policy.unified_memory,
+            standard_parallelism: unit.standard_parallelism,
             read: &project::read_source,
         };
         let (candidates, analysis) = self.as_job(|| {

@@ -22,6 +22,7 @@ pub struct Compile<'a> {
     pub hip: bool,
     pub relocatable: bool,
     pub unified_memory: bool,
+    pub standard_parallelism: bool,
     pub arguments: Vec<String>,
 }
 
@@ -41,7 +42,8 @@ pub unsafe extern "C" fn hipcheck_plugin_check(raw: &hc_compile) {
         architecture: string(raw.architecture),
         hip: raw.hip,
         relocatable: raw.relocatable,
-        unified_memory: raw.unified_memory,
+        unified_memory: raw.xnack,
+        standard_parallelism: raw.standard_parallelism,
         arguments: (0..raw.plugin_arguments.size).map(argument).collect(),
     };
     match catch_unwind(AssertUnwindSafe(|| super::check(&compile))) {

@@ -37,6 +37,7 @@ fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> 
         hip: compile.hip,
         relocatable: compile.relocatable,
         unified_memory: compile.unified_memory || policy.unified_memory,
+        standard_parallelism: compile.standard_parallelism,
         read: &project::read_source,
     };
     let mut tree = compile.open(&models);

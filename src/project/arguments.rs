@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Language, Pass, Unit, VIRTUAL_ROOT, architecture, paths};
 
 /// A project may bring its own copy of these libraries, with `-I`. They are still not its code.
-pub const LIBRARY_PREFIXES: [&str; 5] = ["thrust/", "cub/", "rocprim/", "hipcub/", "cuda/std/"];
+pub const LIBRARY_PREFIXES: [&str; 6] = ["thrust/", "cub/", "rocprim/", "hipcub/", "cuda/std/", "cuda/__"];
 
 impl Unit {
     /// The host pass, then one device pass for each architecture.
@@ -65,6 +65,8 @@ impl Unit {
         if self.language == Language::Hip {
             // The driver adds its wrappers of the C++ library for any HIP after 3.5.
             arguments.push("--hip-version=6.0.0".to_owned());
+            // Given the flag itself, the driver would look for the library that it forwards the algorithms to.
+            arguments.extend(owned(if self.standard_parallelism { &["-Xclang", "--hipstdpar"] } else { &[] }));
             let lanes = self.wavefront_size(pass);
             arguments.extend(["", "__"].map(|suffix| format!("-D__AMDGCN_WAVEFRONT_SIZE{suffix}={lanes}")));
             return;

@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
                 command.is_not_a_compilation = true;
                 return false;
             }
-            "--hipstdpar" => command.unsupported = Some(word.to_owned()),
+            "--hipstdpar" => command.standard_parallelism = true,
             _ if kept_flags::has_no_effect(word) => {}
             _ if kept_flags::is_for_gpu(word) => command.gpu_flags.push(word.to_owned()),
             _ => {

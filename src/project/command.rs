@@ -56,6 +56,8 @@ pub(super) struct Command {
     /// A bare name, or an absolute file or folder.
     pub host_compiler: Option<PathBuf>,
     pub relocatable: bool,
+    /// `--hipstdpar`
+    pub standard_parallelism: bool,
     pub extended_lambda: bool,
     pub relaxed_constexpr: bool,
     /// `-nogpuinc`: the source brings its own attributes and runtime.

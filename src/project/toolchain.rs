@@ -82,6 +82,7 @@ impl Toolchain {
             sdk_dirs: Vec::new(),
             relocatable: command.relocatable && build.language != Language::Cxx,
             unified_memory: false,
+            standard_parallelism: command.standard_parallelism && build.language == Language::Hip,
             opaque_wrapper: (Driver::named(name) == Driver::Opaque).then(|| name.to_owned()),
         };
         if build.driver == Driver::Hipcc && !command.has_flag("-O") {
@@ -229,12 +230,16 @@ fn add_dialect(unit: &mut Unit, command: &Command, sdk: Option<&Sdk>) {
     } else {
         let version = sdk.map_or(NEWEST_CUDA, |sdk| sdk.version);
         unit.flags.extend(["-Xclang".to_owned(), format!("-target-sdk-version={}", version.min(NEWEST_CUDA))]);
-        preludes.push(if sdk.is_some() { "cuda.h" } else { "cuda_built_in.h" });
+        preludes.push(if sdk.is_some() { "cuda_sdk.h" } else { "cuda_built_in.h" });
         if let Compiler::Nvcc { extended_lambda, relaxed_constexpr } = unit.compiler {
             let Version { major, minor } = version;
-            unit.flags.extend([format!("-D__CUDACC_VER_MAJOR__={major}"), format!("-D__CUDACC_VER_MINOR__={minor}")]);
+            for name in ["CUDACC", "CUDA_API"] {
+                unit.flags
+                    .extend([format!("-D__{name}_VER_MAJOR__={major}"), format!("-D__{name}_VER_MINOR__={minor}")]);
+            }
             let macros = [
                 (true, "-D__CUDACC_VER_BUILD__=0"),
+                (version >= Version { major: 12, minor: 8 }, "-D__CUDACC_DEVICE_ATOMIC_BUILTINS__=1"),
                 (extended_lambda, "-D__CUDACC_EXTENDED_LAMBDA__"),
                 (relaxed_constexpr, "-D__CUDACC_RELAXED_CONSTEXPR__"),
                 (unit.relocatable, "-D__CUDACC_RDC__"),
@@ -254,6 +259,8 @@ fn add_dialect(unit: &mut Unit, command: &Command, sdk: Option<&Sdk>) {
         add_dirs(unit, "-idirafter", &[Path::new(VIRTUAL_ROOT).join("fallback")]);
     }
     if !command.no_gpu_includes {
+        // What is in a system folder is not the user's code.
+        add_dirs(unit, "-idirafter", &[Path::new(VIRTUAL_ROOT).join("prelude")]);
         for prelude in preludes {
             unit.flags.extend(["-include".to_owned(), format!("{VIRTUAL_ROOT}/prelude/{prelude}")]);
         }

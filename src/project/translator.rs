@@ -182,6 +182,7 @@ fn implied_input(file: &Path, driver: Driver, command: &Command, invocation: &In
     Input::Source(match driver {
         Driver::Hipcc if !keeps_cxx => Language::Hip,
         Driver::NvccWrapper if !command.host_only => Language::Cuda,
+        _ if command.standard_parallelism => Language::Hip,
         _ => language,
     })
 }

@@ -72,6 +72,8 @@ pub struct Unit {
     pub relocatable: bool,
     /// An `xnack+` target.
     pub unified_memory: bool,
+    /// `--hipstdpar`: the device gets whatever host code it calls, and reads host memory.
+    pub standard_parallelism: bool,
     /// A wrapper such as `mpicxx`, which may add include folders that the database does not show.
     pub opaque_wrapper: Option<String>,
 }

@@ -1,7 +1,7 @@
 use super::{Candidate, Check, Context, Rule};
 use crate::analysis::emission::Reach;
 use crate::analysis::pass::Pass;
-use crate::analysis::target::is_wrong_side;
+use crate::analysis::spelling::SPACED_LAUNCH;
 use crate::facts::{Objection, ReferenceKind, Site};
 use crate::finding::Level;
 
@@ -18,7 +18,10 @@ Finds code that is no mistake, but that Clang 22 does not compile:
 - the other side's function in `decltype`, `sizeof` or `noexcept` inside a one-sided function;
 - a wrong-side call or a reference capture that never takes effect, such as one that is only constant-evaluated;
 - a redeclaration with other execution-space attributes;
-- nvcc's extensions: `min` and `max` on the host, narrowing in braces, a `__shared__` variable with a constructor.
+- an error in a template that nothing instantiates, which older compilers let pass;
+- what nvcc allows: `min` and `max` on the host, narrowing in braces, a `__shared__` variable with a constructor,
+  `<< <` for `<<<`, a missing `template` keyword, a jump past an initialisation, an initialised array of variable
+  length, arithmetic on `void*`, a `#pragma unroll` that it ignores.
 
 It is a note, and a warning with `--portable-to clang`. A unit that nvcc builds gets it only with that flag.
 
@@ -61,7 +64,9 @@ fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
     }
     let assumed = Reach::assumed_by_sema(pass.facts);
     let stands = |objection: &&Objection| {
-        !objection.deferred || objection.within.and_then(|key| pass.find(key)).is_some_and(|id| assumed.contains(id))
+        let is_assumed = objection.within.and_then(|key| pass.find(key)).is_some_and(|id| assumed.contains(id));
+        // That one is a real mistake, which `wrong-side-call` reports.
+        (!objection.deferred || is_assumed) && objection.name != "err_ref_bad_target_global_initializer"
     };
     let mut found: Vec<(Site, String, &str)> =
         pass.facts.objections.iter().filter(stands).map(|objection| explain(pass, objection)).collect();
@@ -69,18 +74,18 @@ fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
         for reference in &body.references {
             let (to, site) = (pass.symbol(reference.to), pass.site(reference.place));
             let has_no_effect = reference.dead || !context.counts(pass, within);
-            if has_no_effect && reference.kind == ReferenceKind::Call && is_wrong_side(reference, to, pass.side()) {
+            if has_no_effect && reference.kind == ReferenceKind::Call && context.is_wrong_side(pass, reference) {
                 let message = format!(
                     "Clang rejects this call of `{}`, though the {} never makes it",
                     to.name,
                     pass.side().name()
                 );
                 found.push((site, message, "guard it with `if constexpr`, or with an `#if` on the side"));
-            } else if to.function.is_some() && pass.site(to.place).file.path.ends_with("prelude/nvcc.h") {
+            } else if to.function.is_some() && is_nvccs_own(&pass.site(to.place)) {
                 found.push((
                     site,
                     format!("only nvcc declares this `{}`", to.name),
-                    "use the standard library's equivalent",
+                    "use an equivalent that Clang or the standard library has",
                 ));
             }
         }
@@ -92,6 +97,10 @@ fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
         candidate
     };
     found.into_iter().filter(|(site, ..)| !site.file.system).map(report).collect()
+}
+
+fn is_nvccs_own(declaration: &Site) -> bool {
+    ["prelude/nvcc.h", "prelude/nvcc_intrinsics.h"].iter().any(|header| declaration.file.path.ends_with(header))
 }
 
 fn explain(pass: &Pass, objection: &Objection) -> (Site, String, &'static str) {
@@ -109,6 +118,15 @@ fn explain(pass: &Pass, objection: &Objection) -> (Site, String, &'static str) {
             format!("Clang rejects declaring `{message}` again with other execution-space attributes"),
             "repeat the same attributes on every declaration",
         ),
+        "missing_template" => {
+            (format!("Clang does not take `{message}` for a template here"), "write `template` before the name")
+        }
+        "initialized_variable_length_array" => (
+            format!("Clang rejects initialising `{message}`, whose length is not a constant"),
+            "fill the array after declaring it, or use a `std::vector`",
+        ),
+        "void_pointer_arithmetic" => ("Clang rejects arithmetic on `void*`".to_owned(), "cast the pointer to `char*`"),
+        SPACED_LAUNCH => ("Clang rejects a space within `<<<` or `>>>`".to_owned(), "remove the space"),
         _ => (format!("Clang rejects this: {message}"), "change the code as the message says"),
     };
     // Placed like a capture's own finding, which then stands for both.

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::conditionals::{self, Conditional};
 use crate::analysis::models::{Model, Models};
 use crate::analysis::pass::Pass;
-use crate::analysis::target::Target;
-use crate::facts::{Site, SymbolId};
+use crate::analysis::target::{Target, is_wrong_side};
+use crate::facts::{Reference, Site, SymbolId};
 
 /// The settings that change what is found.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,6 +34,8 @@ pub struct Context<'a> {
     pub relocatable: bool,
     /// By the unit's flags or the user's.
     pub unified_memory: bool,
+    /// `--hipstdpar`
+    pub standard_parallelism: bool,
     pub read: &'a dyn Fn(&Path) -> Vec<u8>,
 }
 
@@ -43,6 +45,17 @@ impl Context<'_> {
     pub fn counts(&self, pass: &Pass, symbol: SymbolId) -> bool {
         let is_dropped = self.nvcc.is_some() && pass.symbol(symbol).target() == Target::Both;
         if is_dropped { pass.used.contains(symbol) } else { pass.emitted.contains(symbol) }
+    }
+
+    /// Whether the reference needs something that this side lacks. Under `--hipstdpar` the device lacks nothing of the
+    /// host's.
+    pub fn is_wrong_side(&self, pass: &Pass, reference: &Reference) -> bool {
+        let to = pass.symbol(reference.to);
+        is_wrong_side(reference, to, pass.side()) && !(self.standard_parallelism && to.target() == Target::Host)
+    }
+
+    pub fn device_reads_host_memory(&self) -> bool {
+        self.unified_memory || self.standard_parallelism
     }
 
     /// The preprocessor's conditions around a site, from the outermost in.

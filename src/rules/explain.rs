@@ -2,6 +2,7 @@
 
 use super::candidate::{landmark, step};
 use super::{Candidate, Claim, Context, Prediction};
+use crate::analysis::models::Models;
 use crate::analysis::pass::Pass;
 use crate::facts::{Key, Side, Site, Spot, SymbolId};
 use crate::finding::Step;
@@ -51,8 +52,12 @@ impl Offence {
             Some(culprit) => vec![(pass.site(culprit), "declared here".to_owned())],
             None => {
                 let label = |to| format!("leads there through `{}`", pass.symbol(to).short_name());
+                // What an algorithm does with types of its own choice is its own affair, and may be guarded at run time.
+                let is_own_affair =
+                    |to| function.vendor && !function.foreign && Models::is_parallel(&pass.symbol(to).name);
                 pass.entrances_to(self.within)
                     .iter()
+                    .filter(|(_, entrance)| !is_own_affair(entrance.to))
                     .map(|(_, entrance)| (pass.site(entrance.place), label(entrance.to)))
                     .collect()
             }

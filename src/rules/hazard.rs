@@ -29,8 +29,8 @@ impl<'a> Scene<'a> {
         let pointer =
             effect.pointer.pointers().min_by_key(|pointer| pointer.object.origin().map(|origin| &origin.site))?;
         let scene = Self { host, device, hazard, effect, pointer };
-        let is_made_legal =
-            context.unified_memory && matches!(effect.need, Need::Follow(Side::Device) | Need::BelongTo(Side::Device));
+        let is_made_legal = context.device_reads_host_memory()
+            && matches!(effect.need, Need::Follow(Side::Device) | Need::BelongTo(Side::Device));
         // An ordinary lambda that only kernels run is no mistake in waiting on the host.
         let is_hypothetical = scene.judged_in().is_some_and(|id| host.symbol(id).follows_its_users());
         let is_worth_a_note = (scene.is_shadow() || scene.has_launch()) && !is_hypothetical;

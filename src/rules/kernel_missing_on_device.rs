@@ -113,11 +113,14 @@ fn missing(host: &Pass, device: &Pass, id: SymbolId, entrance: &Site) -> Candida
         ),
     };
     let claim = Claim { architecture: device.facts.architecture.clone(), ..Claim::new(host, id) };
-    let candidate = Candidate::new(&RULE, entrance, message, label)
+    let arguments = || symbol.kernel().into_iter().flat_map(|kernel| &kernel.arguments);
+    let closures = arguments().filter(|argument| argument.closure && host.facts.is_users(argument.place));
+    Candidate::new(&RULE, entrance, message, label)
         .help(help)
-        .steps([landmark(&host.site(symbol.place), "declared here")]);
-    let closures = symbol.kernel().into_iter().flat_map(|kernel| &kernel.arguments).map(|argument| argument.key);
-    candidate.caused_by(closures).predicted(Prediction::Absent(claim))
+        .steps(closures.map(|closure| landmark(&host.site(closure.place), "instantiated with this lambda")))
+        .steps([landmark(&host.site(symbol.place), "declared here")])
+        .caused_by(arguments().map(|argument| argument.key))
+        .predicted(Prediction::Absent(claim))
 }
 
 /// The lambdas that are numbered along with one, in order. nvcc counts only those marked `__device__`.

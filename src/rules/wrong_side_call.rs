@@ -53,8 +53,8 @@ void launch(int* out) { draw<<<1, 1>>>(Rng{next_seed()}, out); }
 ## Limits
 
 A call in an annotated function that the offending side does not emit is latent. In a unit that nvcc builds, a
-host-device function counts only if code of that side reaches it. Calls through pointers belong to
-`code-pointer-crosses-sides`.
+host-device function counts only if code of that side reaches it. Under `--hipstdpar` the device may call any host
+function. Calls through pointers belong to `code-pointer-crosses-sides`.
 "#,
     checks: &[Check::Pass(check)],
 };
@@ -66,7 +66,7 @@ fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
         for reference in &body.references {
             let to = pass.symbol(reference.to);
             let is_allowed = reference.kind == ReferenceKind::Launch && launches_on_device;
-            if to.function.is_some() && is_wrong_side(reference, to, pass.side()) && !is_allowed {
+            if to.function.is_some() && context.is_wrong_side(pass, reference) && !is_allowed {
                 candidates.extend(report(context, pass, within, reference));
             }
         }
@@ -77,14 +77,20 @@ fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
 fn report(context: &Context, pass: &Pass, within: SymbolId, reference: &Reference) -> Vec<Candidate> {
     let (side, direct) = (pass.side().name(), pass.symbol(reference.to));
     let culprit = written_cause(pass, reference.to);
-    let (callee, name) = (pass.symbol(culprit), pass.symbol(culprit).short_name());
+    let callee = pass.symbol(culprit);
+    let index = index_read_by(&callee.name);
+    let name = index.unwrap_or(callee.short_name());
     let (verb, label) = match reference.kind {
+        _ if index.is_some() => ("reads", "read"),
         ReferenceKind::Launch => ("launches", "launched"),
         ReferenceKind::Address => ("takes the address of", "named"),
         ReferenceKind::Destruction => ("calls", "destroyed"),
         _ => ("calls", "called"),
     };
     let (what, help) = match callee.target() {
+        _ if index.is_some() => {
+            ("built-in variable", "make the function `__device__`, or pass the value in".to_owned())
+        }
         Target::Kernel => ("kernel", "launch it from host code, or make its body a `__device__` function".to_owned()),
         Target::Device => ("device function", format!("mark `{name}` `__host__ __device__`, or call it from a kernel")),
         _ => (
@@ -92,7 +98,9 @@ fn report(context: &Context, pass: &Pass, within: SymbolId, reference: &Referenc
             format!("mark `{name}` `__host__ __device__`, or call it on the host and pass the result"),
         ),
     };
+    // A variable's initialiser is generated as a function without a name.
     let is_plain_call = reference.kind == ReferenceKind::Call
+        && pass.symbol(within).function.is_some()
         && direct.function.as_ref().is_some_and(|function| !function.builtin && !function.generated);
     let offence = Offence {
         callee: is_plain_call.then_some(direct.key),
@@ -106,6 +114,12 @@ fn report(context: &Context, pass: &Pass, within: SymbolId, reference: &Referenc
             .fix(annotation(pass, culprit))
     });
     candidates.into_iter().map(|candidate| candidate.steps([declaration.clone()])).collect()
+}
+
+/// Clang and HIP make `threadIdx.x` and its kin calls of a method.
+fn index_read_by(function: &str) -> Option<&str> {
+    let class = function.strip_prefix("__cuda_builtin_").or(function.strip_prefix("__hip_builtin_"))?;
+    Some(class.split_once("_t::")?.0)
 }
 
 /// A generated member is one-sided because of a function that somebody wrote.

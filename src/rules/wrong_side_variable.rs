@@ -2,7 +2,6 @@ use super::candidate::landmark;
 use super::explain::Offence;
 use super::{Candidate, Check, Context, Rule};
 use crate::analysis::pass::Pass;
-use crate::analysis::target::is_wrong_side;
 use crate::facts::Side;
 use crate::finding::Level;
 
@@ -43,7 +42,7 @@ void launch(float* out) { run<<<1, 1>>>([copy = gain] { return copy; }, out); }
 
 ## Limits
 
-`--unified-memory` does not silence it: the device still has no symbol of that name.
+`--unified-memory` does not silence it: the device still has no symbol of that name. `--hipstdpar` does.
 "#,
     checks: &[Check::Pass(check)],
 };
@@ -54,7 +53,7 @@ fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
         for reference in &body.references {
             let to = pass.symbol(reference.to);
             if to.variable.as_ref().is_none_or(|variable| variable.thread_local)
-                || !is_wrong_side(reference, to, pass.side())
+                || !context.is_wrong_side(pass, reference)
             {
                 continue;
             }

@@ -27,6 +27,20 @@ std::string format(const Diagnostic& diagnostic) {
   return llvm::json::isUTF8(message) ? message.str().str() : llvm::json::fixUTF8(message);
 }
 
+bool isUnusedTemplate(const Tree& tree, const FunctionDecl* function) {
+  while (const DeclContext* outer = function->getParentFunctionOrMethod()) {
+    if (!isa<FunctionDecl>(outer)) return false;
+    function = cast<FunctionDecl>(outer);
+  }
+  // Nothing tells what the users of a precompiled header will instantiate.
+  if (!function->isTemplated() || function->isInvalidDecl() || tree.context.TUKind == TU_Prefix) return false;
+  auto isInstance = [&](const Decl* other) {
+    auto* instance = dyn_cast<FunctionDecl>(other);
+    return instance && declaresSameEntity(instance->getTemplateInstantiationPattern(), function);
+  };
+  return llvm::none_of(tree.topLevel, isInstance) && llvm::none_of(tree.symbols.all(), isInstance);
+}
+
 } // namespace
 
 void Diagnostics::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
@@ -34,7 +48,7 @@ void Diagnostics::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnos
     records.back().previous = diagnostic.getLocation();
   if (level < DiagnosticsEngine::Warning) return;
   const FunctionDecl* within = sema ? sema->getCurFunctionDecl(/*AllowLambda=*/true) : nullptr;
-  if (within && level >= DiagnosticsEngine::Error) hooks.blame(within);
+  if (sema && sema->getLangOpts().CUDA && level >= DiagnosticsEngine::Error) hooks.blame(*sema);
   SourceLocation origin;
   if (sema && !sema->CodeSynthesisContexts.empty()) origin = sema->CodeSynthesisContexts.front().PointOfInstantiation;
   records.push_back({diagnostic.getID(), diagnostic.getLocation(), format(diagnostic), within, false, origin});
@@ -77,13 +91,16 @@ void Diagnostics::write(Tree& tree, Json& json) {
       flag(json, "deferred", record.deferred);
       writeContext(record.location, record.within);
       if (record.deferred) return;
+      flag(json, "semantic", record.id >= diag::DIAG_START_SEMA && record.id < diag::DIAG_START_ANALYSIS);
+      flag(json, "in_unused_template",
+           record.within && record.origin.isInvalid() && isUnusedTemplate(tree, record.within));
       writePosition("position", record.location);
       writePosition("origin", record.origin);
       tree.files.place(json, "previous", record.previous);
     });
     objects(json, "waived", hooks.waivers, [&](const Hooks::Waiver& waiver) {
       json.attribute("name", waiver.name);
-      json.attribute("message", qualifiedName(waiver.subject));
+      if (waiver.subject) json.attribute("message", qualifiedName(waiver.subject));
       writeContext(waiver.location, waiver.within);
     });
     objects(json, "refusals", hooks.blamed, [&](Hooks::Pair pair) {

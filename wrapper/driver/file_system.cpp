@@ -21,7 +21,11 @@ public:
   // Read, not mapped: what is reported has to be what is parsed, even if the file changes.
   ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine& name, int64_t size, bool terminated, bool) override {
     auto buffer = file->getBuffer(name, size, terminated, /*IsVolatile=*/true);
-    if (buffer) job.observe(job.context, HC_CONTENTS, text(path), text((*buffer)->getBuffer()));
+    if (!buffer) return buffer;
+    StringRef contents = (*buffer)->getBuffer();
+    job.observe(job.context, HC_CONTENTS, text(path), text(contents));
+    // Having been read, they are this process's own memory.
+    job.respell(job.context, text(path), const_cast<char*>(contents.data()), contents.size());
     return buffer;
   }
 

@@ -1,10 +1,11 @@
-// Sema's own checks of targets, which stop at the first mistake and leave a tree that code generation cannot use.
-// The linker routes a few of Sema's calls through `hooks.cpp`, so that it reports them and goes on.
+// Sema's own checks stop at the first mistake, and leave a tree that code generation cannot use. The linker routes a
+// few of its calls through `targets.cpp` and `syntax.cpp`, so that it reports them and goes on.
 #pragma once
 
 #include "../hipcheck.h"
+#include "wrap.h"
 
-#include <clang/AST/Decl.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace hipcheck {
@@ -17,19 +18,27 @@ struct Hooks {
     llvm::StringRef name;
     clang::SourceLocation location;
     const clang::FunctionDecl* within;
-    const clang::FunctionDecl* subject;
+    const clang::NamedDecl* subject;
   };
 
   explicit Hooks(const hc_job& job);
   ~Hooks();
 
-  // Called on an error in `function`: the candidates just refused there may be its cause.
-  void blame(const clang::FunctionDecl* function);
+  // Called on an error: the candidates just refused may be its cause.
+  void blame(clang::Sema& sema);
+
+  // A worker parses one pass at a time.
+  static inline Hooks* active = nullptr;
 
   bool mergeTargets;
+  bool lenientSyntax;
+  bool hostLongDouble;
   llvm::DenseSet<Pair> relaxed;
   llvm::DenseSet<uint32_t> relaxedCallers;
-  llvm::DenseMap<const clang::FunctionDecl*, llvm::SmallVector<Pair, 2>> recentlyRefused;
+  // By the function, or the global variable, that is being defined.
+  llvm::DenseMap<const clang::Decl*, llvm::SmallVector<Pair, 2>> recentlyRefused;
+  // These deleted a special member, which is an error only where it is used.
+  llvm::SetVector<Pair> deleting;
   llvm::SetVector<Pair> blamed;
   std::vector<Waiver> waivers;
 };

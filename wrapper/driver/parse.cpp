@@ -1,4 +1,5 @@
 // Runs one job: from the driver's arguments to a tree, and from a tree to a precompiled header.
+#include "closure_traits.h"
 #include "diagnostics.h"
 #include "file_system.h"
 #include "includes.h"
@@ -99,7 +100,10 @@ public:
   void HandleInterestingDecl(DeclGroupRef) override {}
   void HandleCXXStaticMemberVarInstantiation(VarDecl* variable) override { tree.topLevel.push_back(variable); }
   void HandleVTable(CXXRecordDecl* record) override { tree.usedVtables.push_back(record); }
-  void HandleTagDeclDefinition(TagDecl* tag) override { noteSpecialization(tag); }
+  void HandleTagDeclDefinition(TagDecl* tag) override {
+    noteSpecialization(tag);
+    fillClosureTraits(tag);
+  }
   void DeclRead(GlobalDeclID, const Decl* declaration) override { noteSpecialization(declaration); }
   ASTDeserializationListener* GetASTDeserializationListener() override { return this; }
 
@@ -144,7 +148,7 @@ private:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     Preprocessor& preprocessor = compiler.getPreprocessor();
-    files.emplace(compiler.getSourceManager(), preprocessor.getHeaderSearchInfo());
+    files.emplace(compiler.getSourceManager(), preprocessor.getHeaderSearchInfo(), job.vocabulary.library_prefixes);
     auto includes = std::make_unique<Includes>(preprocessor, *files, view(job.user_macro));
     tree.emplace(compiler, *files, job, diagnostics, *includes);
     preprocessor.addPPCallbacks(std::move(includes));

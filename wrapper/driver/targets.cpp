@@ -1,25 +1,25 @@
+// Hooks on Sema's checks of targets.
 #include "hooks.h"
 
 #include "../facts/identity.h"
 
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/SemaCUDA.h>
 
 using namespace clang;
 
-// Declares the hook for a method of `SemaCUDA`, and the original. `build.rs` reads the mangled names from here.
-#define HOOK(Result, name, mangled, ...)                                                                               \
-  Result original##name(SemaCUDA& cuda, __VA_ARGS__) asm("__real_" mangled);                                           \
-  Result hook##name(SemaCUDA& cuda, __VA_ARGS__) asm("__wrap_" mangled);                                               \
-  Result hook##name(SemaCUDA& cuda, __VA_ARGS__)
-
 namespace hipcheck {
 namespace {
 
-// A worker parses one pass at a time.
-Hooks* active = nullptr;
+Hooks*& active = Hooks::active;
 
-Hooks::Pair pairOf(const FunctionDecl* caller, const FunctionDecl* callee) {
+// A global variable stands for its initializer.
+const Decl* callerOr(const FunctionDecl* function, const SemaCUDA& cuda) {
+  return function ? function : cuda.CurCUDATargetCtx.D;
+}
+
+Hooks::Pair pairOf(const Decl* caller, const FunctionDecl* callee) {
   return {caller->getLocation().getRawEncoding(), callee->getLocation().getRawEncoding()};
 }
 
@@ -58,7 +58,8 @@ void mergeTargets(Sema& sema, FunctionDecl* fresh, FunctionDecl* earlier) {
 
 } // namespace
 
-Hooks::Hooks(const hc_job& job) : mergeTargets(job.merge_targets) {
+Hooks::Hooks(const hc_job& job)
+    : mergeTargets(job.merge_targets), lenientSyntax(job.lenient_syntax), hostLongDouble(job.host_long_double) {
   for (hc_refusal refusal : ArrayRef(job.relaxed, job.relaxed_count)) {
     relaxed.insert({refusal.caller, refusal.callee});
     relaxedCallers.insert(refusal.caller);
@@ -68,11 +69,15 @@ Hooks::Hooks(const hc_job& job) : mergeTargets(job.merge_targets) {
 
 Hooks::~Hooks() { active = nullptr; }
 
-void Hooks::blame(const FunctionDecl* function) { blamed.insert_range(recentlyRefused.lookup(function)); }
+void Hooks::blame(Sema& sema) {
+  blamed.insert_range(recentlyRefused.lookup(callerOr(sema.getCurFunctionDecl(/*AllowLambda=*/true), sema.CUDA())));
+  blamed.insert_range(deleting);
+}
 
 HOOK(SemaCUDA::CUDAFunctionPreference, Preference, "_ZN5clang8SemaCUDA18IdentifyPreferenceEPKNS_12FunctionDeclES3_",
-     const FunctionDecl* caller, const FunctionDecl* callee) {
-  SemaCUDA::CUDAFunctionPreference preference = originalPreference(cuda, caller, callee);
+     SemaCUDA& cuda, const FunctionDecl* function, const FunctionDecl* callee) {
+  SemaCUDA::CUDAFunctionPreference preference = originalPreference(cuda, function, callee);
+  const Decl* caller = callerOr(function, cuda);
   if (!caller || (preference != SemaCUDA::CFP_Never && active->relaxed.empty()) || cuda.SemaRef.isSFINAEContext())
     return preference;
   Hooks::Pair pair = pairOf(caller, callee);
@@ -81,23 +86,42 @@ HOOK(SemaCUDA::CUDAFunctionPreference, Preference, "_ZN5clang8SemaCUDA18Identify
   if (preference != SemaCUDA::CFP_Never) return preference;
   if (active->relaxed.count(pair)) return SemaCUDA::CFP_WrongSide;
   active->recentlyRefused[caller].push_back(pair);
+  if (function && function->isDefaulted() && !function->isImplicit()) active->deleting.insert(pair);
   return preference;
 }
 
-HOOK(bool, Call, "_ZN5clang8SemaCUDA9CheckCallENS_14SourceLocationEPNS_12FunctionDeclE", SourceLocation location,
-     FunctionDecl* callee) {
+HOOK(bool, Call, "_ZN5clang8SemaCUDA9CheckCallENS_14SourceLocationEPNS_12FunctionDeclE", SemaCUDA& cuda,
+     SourceLocation location, FunctionDecl* callee) {
   Sema& sema = cuda.SemaRef;
-  const FunctionDecl* caller = sema.getCurFunctionDecl(/*AllowLambda=*/true);
+  const FunctionDecl* function = sema.getCurFunctionDecl(/*AllowLambda=*/true);
+  const Decl* caller = callerOr(function, cuda);
   if (!caller) return true;
   active->recentlyRefused.erase(caller);
   if (active->relaxed.count(pairOf(caller, callee)))
     active->waivers.push_back(
-        {sema.isUnevaluatedContext() ? "unevaluated_call" : "evaluated_call", location, caller, callee});
+        {sema.isUnevaluatedContext() ? "unevaluated_call" : "evaluated_call", location, function, callee});
   return true;
 }
 
+// A member whose parts are each of another side is deleted. Once let in, it is made for whichever side uses it.
+HOOK(
+    bool, Inference,
+    "_ZN5clang8SemaCUDA35inferTargetForImplicitSpecialMemberEPNS_13CXXRecordDeclENS_20CXXSpecialMemberKindEPNS_13CXXMethodDeclEbb",
+    SemaCUDA& cuda, CXXRecordDecl* record, CXXSpecialMemberKind kind, CXXMethodDecl* member, bool fromConstant,
+    bool diagnose) {
+  if (!originalInference(cuda, record, kind, member, fromConstant, diagnose)) return false;
+  if (Hooks::Pair pair = pairOf(member, member); !active->relaxed.count(pair)) {
+    active->deleting.insert(pair);
+    return true;
+  }
+  member->dropAttrs<CUDAInvalidTargetAttr, CUDAHostAttr, CUDADeviceAttr>();
+  member->addAttr(CUDAHostAttr::CreateImplicit(cuda.getASTContext()));
+  member->addAttr(CUDADeviceAttr::CreateImplicit(cuda.getASTContext()));
+  return false;
+}
+
 HOOK(void, Declaration, "_ZN5clang8SemaCUDA23maybeAddHostDeviceAttrsEPNS_12FunctionDeclERKNS_12LookupResultE",
-     FunctionDecl* function, const LookupResult& previous) {
+     SemaCUDA& cuda, FunctionDecl* function, const LookupResult& previous) {
   for (NamedDecl* found : previous)
     if (FunctionDecl* earlier = found->getAsFunction(); earlier && !isa<UsingShadowDecl>(found))
       if (earlier->getDeclContext()->getRedeclContext()->Equals(function->getDeclContext()->getRedeclContext()))
@@ -106,23 +130,38 @@ HOOK(void, Declaration, "_ZN5clang8SemaCUDA23maybeAddHostDeviceAttrsEPNS_12Funct
 }
 
 // Sema leaves implied attributes out only to match a specialization or an explicit instantiation with its template.
-HOOK(CUDAFunctionTarget, Target, "_ZN5clang8SemaCUDA14IdentifyTargetEPKNS_12FunctionDeclEb",
+HOOK(CUDAFunctionTarget, Target, "_ZN5clang8SemaCUDA14IdentifyTargetEPKNS_12FunctionDeclEb", SemaCUDA& cuda,
      const FunctionDecl* function, bool writtenOnly) {
-  bool matchesAnyTarget = writtenOnly && active->mergeTargets && !isa<CXXDestructorDecl>(function) &&
-                          !cuda.SemaRef.getSourceManager().isInSystemHeader(function->getLocation());
   CUDAFunctionTarget target = originalTarget(cuda, function, writtenOnly);
-  return matchesAnyTarget && target != CUDAFunctionTarget::Global ? CUDAFunctionTarget::Host : target;
+  if (!writtenOnly || !active->mergeTargets || isa<CXXDestructorDecl>(function) || target == CUDAFunctionTarget::Global)
+    return target;
+  // The file being read decides for both, since the user may specialize a library's template.
+  const SourceManager& sources = cuda.SemaRef.getSourceManager();
+  const PreprocessorLexer* lexer = cuda.SemaRef.getPreprocessor().getCurrentFileLexer();
+  SourceLocation reading = lexer ? sources.getLocForStartOfFile(lexer->getFileID()) : function->getLocation();
+  return sources.isInSystemHeader(reading) ? target : CUDAFunctionTarget::Host;
 }
 
-HOOK(void, Initializer, "_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE", VarDecl* variable) {
+HOOK(void, Initializer, "_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE", SemaCUDA& cuda,
+     VarDecl* variable) {
   bool wasInvalid = variable->isInvalidDecl();
   originalInitializer(cuda, variable);
   variable->setInvalidDecl(wasInvalid);
 }
 
+// A declaration that Sema took for invalid would vanish, with every statement that uses it.
+HOOK(void, TypeSupport, "_ZN5clang4Sema16checkTypeSupportENS_8QualTypeENS_14SourceLocationEPNS_9ValueDeclE", Sema& sema,
+     QualType type, SourceLocation location, ValueDecl* declaration) {
+  // The device has then been given a type that it does not support.
+  if (active->hostLongDouble) return;
+  bool wasValid = declaration && !declaration->isInvalidDecl();
+  originalTypeSupport(sema, type, location, declaration);
+  if (wasValid) declaration->setInvalidDecl(false);
+}
+
 HOOK(ExprResult, Launch,
      "_ZN5clang8SemaCUDA19ActOnExecConfigExprEPNS_5ScopeENS_14SourceLocationEN4llvm15MutableArrayRefIPNS_4ExprEEES3_",
-     Scope* scope, SourceLocation open, MultiExprArg configuration, SourceLocation close) {
+     SemaCUDA& cuda, Scope* scope, SourceLocation open, MultiExprArg configuration, SourceLocation close) {
   Sema& sema = cuda.SemaRef;
   const LangOptions& language = sema.getLangOpts();
   FunctionDecl* configure = sema.Context.getcudaConfigureCallDecl();

@@ -1,18 +1,16 @@
 #include "files.h"
 
-#include <clang/Lex/HeaderSearchOptions.h>
 #include <llvm/Support/xxhash.h>
 
 using namespace clang;
 
 namespace hipcheck {
 
-Files::Files(const SourceManager& sources, const HeaderSearch& search) : sources(sources) {
+Files::Files(const SourceManager& sources, const HeaderSearch& search, hc_texts libraryPrefixes) : sources(sources) {
   for (const DirectoryLookup& folder : search.search_dir_range()) {
     std::string path = realPath(folder.getName()) + "/";
     searchFolders.emplace_back(path, folder.isSystemHeaderDirectory());
-    for (const auto& prefix : search.getHeaderSearchOpts().SystemHeaderPrefixes)
-      if (!folder.isSystemHeaderDirectory()) searchFolders.emplace_back(path + prefix.Prefix, prefix.IsSystemHeader);
+    for (hc_text prefix : view(libraryPrefixes)) searchFolders.emplace_back(path + view(prefix).str(), true);
   }
   // The innermost folder decides.
   llvm::stable_sort(searchFolders, [](auto& left, auto& right) { return left.first.size() > right.first.size(); });

@@ -18,7 +18,7 @@ public:
     uint64_t hash = 0;
   };
 
-  Files(const clang::SourceManager& sources, const clang::HeaderSearch& search);
+  Files(const clang::SourceManager& sources, const clang::HeaderSearch& search, hc_texts libraryPrefixes);
 
   unsigned number(clang::FileEntryRef entry);
   unsigned number(clang::FileID id);

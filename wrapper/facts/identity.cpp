@@ -26,6 +26,13 @@ std::string ownName(const NamedDecl* declaration) {
   return declaration->getNameAsString();
 }
 
+// A lambda's end, since its introducer often comes from a macro that differs by side.
+SourceLocation anchorOf(const Decl* declaration) {
+  auto* record = dyn_cast<CXXRecordDecl>(declaration);
+  const CXXMethodDecl* call = record && record->isLambda() ? record->getLambdaCallOperator() : nullptr;
+  return call ? call->getEndLoc() : declaration->getLocation();
+}
+
 } // namespace
 
 std::string qualifiedName(const NamedDecl* declaration) {
@@ -79,6 +86,19 @@ Key Identity::named(const NamedDecl* declaration) {
   return key;
 }
 
+// A macro may expand one argument several times. The declarations in those copies are told apart by their order.
+uint64_t Identity::positionOf(const Decl* declaration) {
+  uint64_t position = files.hash(anchorOf(declaration));
+  const DeclContext* context = declaration->getDeclContext();
+  if (!anchorOf(declaration).isMacroID() || !context->isFunctionOrMethod()) return position;
+  unsigned copies = 0;
+  for (const Decl* earlier : context->decls()) {
+    if (earlier == declaration) return copies ? mix(position, copies) : position;
+    copies += earlier->getKind() == declaration->getKind() && files.hash(anchorOf(earlier)) == position;
+  }
+  return position;
+}
+
 Key Identity::compute(const Decl* declaration) {
   if (auto* function = dyn_cast<FunctionDecl>(declaration)) {
     Key key = withoutTarget(function);
@@ -91,14 +111,13 @@ Key Identity::compute(const Decl* declaration) {
   auto* record = dyn_cast<CXXRecordDecl>(declaration);
   auto* tag = dyn_cast<TagDecl>(declaration);
   if (record && record->isLambda()) {
-    // The end, since the introducer often comes from a macro that differs by side.
-    key += files.hash(record->getLambdaCallOperator()->getEndLoc());
+    key += positionOf(declaration);
     if (auto* owner = dyn_cast_or_null<VarTemplateSpecializationDecl>(record->getLambdaContextDecl()))
       key += of(owner->getTemplateArgs().asArray());
   } else if (tag && tag->getTypedefNameForAnonDecl()) {
     key += tag->getTypedefNameForAnonDecl()->getName();
   } else if ((tag && !tag->getIdentifier()) || declaration->getDeclContext()->isFunctionOrMethod()) {
-    key += files.hash(declaration->getLocation());
+    key += positionOf(declaration);
   }
   if (auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(declaration))
     key += of(instance->getTemplateArgs().asArray());

@@ -38,6 +38,7 @@ private:
   Key compute(const clang::Type* type);
   Key named(const clang::NamedDecl* declaration);
   Key of(llvm::ArrayRef<clang::TemplateArgument> arguments);
+  uint64_t positionOf(const clang::Decl* declaration);
   Key signatureOf(const clang::FunctionTemplateDecl* primary);
 
   Files& files;

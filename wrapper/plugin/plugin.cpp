@@ -38,7 +38,8 @@ public:
     compile.architecture = text(!language.CUDAIsDevice ? "" : target.CPU.empty() ? "the device" : target.CPU.c_str());
     compile.hip = language.HIP;
     compile.relocatable = language.GPURelocatableDeviceCode;
-    compile.unified_memory = language.HIPStdPar || llvm::is_contained(target.FeaturesAsWritten, "+xnack");
+    compile.xnack = llvm::is_contained(target.FeaturesAsWritten, "+xnack");
+    compile.standard_parallelism = language.HIPStdPar;
     compile.plugin_arguments = {texts.data(), texts.size()};
     compile.compiler = this;
     compile.open = [](void* self, hc_vocabulary vocabulary) { return static_cast<Consumer*>(self)->open(vocabulary); };
@@ -50,7 +51,8 @@ public:
 
 private:
   Tree* open(hc_vocabulary vocabulary) {
-    files.emplace(compiler.getSourceManager(), compiler.getPreprocessor().getHeaderSearchInfo());
+    files.emplace(compiler.getSourceManager(), compiler.getPreprocessor().getHeaderSearchInfo(),
+                  vocabulary.library_prefixes);
     tree.emplace(compiler, *files, vocabulary);
     tree->topLevel = std::move(topLevel);
     tree->usedVtables = std::move(usedVtables);

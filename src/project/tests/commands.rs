@@ -149,7 +149,6 @@ fn what_cannot_be_checked_says_why() {
         ("mycc -c a.cu", "`mycc` is not a HIP or CUDA compiler"),
         ("g++ -c a.hip", "`g++` is not a HIP or CUDA compiler"),
         ("nvc++ -stdpar=gpu a.cpp", "nvc++ -stdpar=gpu"),
-        ("hipcc --hipstdpar a.cpp", "--hipstdpar"),
         ("nvcc --options-file gone.rsp a.cu", "gone.rsp cannot be read"),
         ("nvcc '-DA a.cu", "unclosed quote"),
     ];

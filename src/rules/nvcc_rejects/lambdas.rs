@@ -4,13 +4,29 @@ use super::{Rejection, why_unnameable};
 use crate::analysis::directives;
 use crate::analysis::pass::Pass;
 use crate::analysis::target::Target;
-use crate::facts::{Capture, CaptureKind, Closure, EnclosingFunction, HiddenType};
+use crate::facts::{Capture, CaptureKind, Closure, EnclosingFunction, HiddenType, Spot};
 use crate::rules::Nvcc;
 
 const MOST_ARRAY_DIMENSIONS: u32 = 7;
+const MAKE_IT_NAMEABLE: &str = "make the type public and at namespace scope, or annotate the lambda";
 const MOVE_IT: &str = "move the lambda to a public function with a plain signature, or use a functor";
 
-type Reason = (String, &'static str);
+struct Reason {
+    message: String,
+    help: &'static str,
+    culprit: Option<Spot>,
+}
+
+impl Reason {
+    fn within(self, frame: impl Fn(&str) -> String) -> Self {
+        Self { message: frame(&self.message), ..self }
+    }
+
+    fn at(self, host: &Pass, spot: Spot) -> Rejection {
+        let culprit = self.culprit.map(|culprit| host.site(culprit));
+        Rejection { culprit, ..Rejection::new(host.site(spot), self.message, self.help) }
+    }
+}
 
 pub fn check(nvcc: Nvcc, host: &Pass) -> Vec<Rejection> {
     let mut rejections = Vec::new();
@@ -19,13 +35,11 @@ pub fn check(nvcc: Nvcc, host: &Pass) -> Vec<Rejection> {
     {
         let whole =
             [without_flag(nvcc), declarator(host, closure), surroundings(host, closure)].into_iter().flatten().next();
-        rejections.extend(whole.map(|(message, help)| Rejection::new(host.site(closure.place), message, help)));
+        rejections.extend(whole.map(|reason| reason.at(host, closure.place)));
         for capture in &closure.captures {
             let is_default = capture.kind == CaptureKind::Reference && !capture.explicit;
             let spot = closure.default_capture.filter(|_| is_default).unwrap_or(capture.place);
-            rejections.extend(
-                captured(host, closure, capture).map(|(message, help)| Rejection::new(host.site(spot), message, help)),
-            );
+            rejections.extend(captured(host, closure, capture).map(|reason| reason.at(host, spot)));
         }
     }
     rejections
@@ -40,11 +54,17 @@ fn is_extended(host: &Pass, closure: &Closure) -> bool {
 }
 
 fn first_of(reasons: impl IntoIterator<Item = (bool, &'static str, &'static str)>) -> Option<Reason> {
-    reasons.into_iter().find(|(applies, ..)| *applies).map(|(_, message, help)| (message.to_owned(), help))
+    reasons.into_iter().find(|(applies, ..)| *applies).map(|(_, message, help)| Reason {
+        message: message.to_owned(),
+        help,
+        culprit: None,
+    })
 }
 
-fn first_unnameable(host: &Pass, types: &[HiddenType]) -> Option<String> {
-    types.iter().find_map(|hidden| why_unnameable(host, hidden))
+fn first_unnameable(host: &Pass, types: &[HiddenType], help: &'static str) -> Option<Reason> {
+    types
+        .iter()
+        .find_map(|hidden| Some(Reason { message: why_unnameable(host, hidden)?, help, culprit: Some(hidden.place) }))
 }
 
 fn without_flag(nvcc: Nvcc) -> Option<Reason> {
@@ -57,7 +77,8 @@ fn without_flag(nvcc: Nvcc) -> Option<Reason> {
 
 fn declarator(host: &Pass, closure: &Closure) -> Option<Reason> {
     let is_constexpr = directives::words(&closure.specifiers).any(|word| word == "constexpr");
-    let hidden = first_unnameable(host, &closure.signature_types).filter(|_| closure.host);
+    let hidden = first_unnameable(host, &closure.signature_types, "make the type public, at namespace scope")
+        .filter(|_| closure.host);
     first_of([
         (
             closure.annotated_late,
@@ -71,12 +92,7 @@ fn declarator(host: &Pass, closure: &Closure) -> Option<Reason> {
         ),
         (is_constexpr, "an extended lambda that is declared `constexpr`", "remove `constexpr`"),
     ])
-    .or(hidden.map(|what| {
-        (
-            format!("{what} in the signature of a `__host__ __device__` lambda"),
-            "make the type public, at namespace scope",
-        )
-    }))
+    .or(hidden.map(|it| it.within(|what| format!("{what} in the signature of a `__host__ __device__` lambda"))))
 }
 
 fn surroundings(host: &Pass, closure: &Closure) -> Option<Reason> {
@@ -94,12 +110,12 @@ fn surroundings(host: &Pass, closure: &Closure) -> Option<Reason> {
         (closure.within.is_none(), "an extended lambda whose outermost lambda is not inside a function", MOVE_IT),
     ])
     .or_else(|| {
-        enclosing(host, closure.function.as_ref()?).map(|what| (format!("an extended lambda in {what}"), MOVE_IT))
+        Some(enclosing(host, closure.function.as_ref()?)?.within(|what| format!("an extended lambda in {what}")))
     })
 }
 
 /// nvcc names the lambda after the address of this function.
-fn enclosing(host: &Pass, function: &EnclosingFunction) -> Option<String> {
+fn enclosing(host: &Pass, function: &EnclosingFunction) -> Option<Reason> {
     let parameters = &function.template_parameters;
     let reasons = [
         (function.special_member, "a constructor or destructor"),
@@ -115,9 +131,9 @@ fn enclosing(host: &Pass, function: &EnclosingFunction) -> Option<String> {
         ),
         (parameters.iter().any(|parameter| parameter.unnamed), "a template with an unnamed parameter"),
     ];
-    let plain = reasons.iter().find(|(applies, _)| *applies).map(|(_, what)| (*what).to_owned());
-    plain.or_else(|| {
-        first_unnameable(host, &function.arguments).map(|what| format!("a template that is instantiated with {what}"))
+    first_of(reasons.map(|(applies, what)| (applies, what, MOVE_IT))).or_else(|| {
+        let hidden = first_unnameable(host, &function.arguments, MAKE_IT_NAMEABLE)?;
+        Some(hidden.within(|what| format!("a template that is instantiated with {what}")))
     })
 }
 
@@ -155,11 +171,7 @@ fn captured(host: &Pass, closure: &Closure, capture: &Capture) -> Option<Reason>
             "name it before the `if constexpr`, or in the capture list",
         ),
     ]);
-    let hidden = || {
-        first_unnameable(host, &capture.types)
-            .map(|what| (format!("with {what}"), "make the type public and at namespace scope, or annotate the lambda"))
-    };
-    reason
-        .or_else(hidden)
-        .map(|(how, help)| (format!("an extended lambda that captures `{}` {how}", capture.name), help))
+    let hidden =
+        || Some(first_unnameable(host, &capture.types, MAKE_IT_NAMEABLE)?.within(|what| format!("with {what}")));
+    Some(reason.or_else(hidden)?.within(|how| format!("an extended lambda that captures `{}` {how}", capture.name)))
 }

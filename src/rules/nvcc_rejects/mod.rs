@@ -1,6 +1,7 @@
 mod functions;
 mod lambdas;
 
+use super::candidate::landmark;
 use super::{Candidate, Check, Context, Nvcc, Rule};
 use crate::analysis::directives;
 use crate::analysis::pass::Pass;
@@ -71,11 +72,13 @@ struct Rejection {
     site: Site,
     message: String,
     help: &'static str,
+    /// The type that nvcc cannot name.
+    culprit: Option<Site>,
 }
 
 impl Rejection {
     fn new(site: Site, message: impl Into<String>, help: &'static str) -> Self {
-        Self { site, message: message.into(), help }
+        Self { site, message: message.into(), help, culprit: None }
     }
 }
 
@@ -86,8 +89,10 @@ fn check(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {
         |rejection: &Rejection| !rejection.site.file.system && !is_for_another_compiler(context, &rejection.site);
     let constexpr_call = functions::constexpr_calls(device).filter(|_| !nvcc.relaxed_constexpr).find(is_seen);
     let others = lambdas::check(nvcc, host).into_iter().chain(functions::check(host, device)).filter(is_seen);
-    let report = |Rejection { site, message, help }| {
-        Candidate::new(&RULE, &site, format!("nvcc rejects {message}"), "an error in nvcc").help(help)
+    let report = |Rejection { site, message, help, culprit }| {
+        Candidate::new(&RULE, &site, format!("nvcc rejects {message}"), "an error in nvcc")
+            .help(help)
+            .steps(culprit.map(|site| landmark(&site, "declared here")))
     };
     others.chain(constexpr_call).map(report).collect()
 }

@@ -8,7 +8,20 @@
 #define __SM_60_ATOMIC_FUNCTIONS_HPP__
 #endif
 
+#ifdef __CUDACC_VER_MAJOR__
+#include "nvcc_indexes.h"
+#endif
+
 #include <__clang_cuda_runtime_wrapper.h>
+
+// Clang has included the definitions that these declare, or brings its own. A program may include them all the same.
+#define __SM_20_ATOMIC_FUNCTIONS_H__
+#define __SM_20_INTRINSICS_H__
+#define __SM_30_INTRINSICS_H__
+#define __SM_32_ATOMIC_FUNCTIONS_H__
+#define __SM_32_INTRINSICS_H__
+#define __SM_60_ATOMIC_FUNCTIONS_H__
+#define __SM_61_INTRINSICS_H__
 
 // Clang ignores the attribute in CUDA, which would leave a host variable.
 #undef __managed__

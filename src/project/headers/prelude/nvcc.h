@@ -2,6 +2,22 @@
 #pragma once
 #pragma clang system_header
 
+#undef __CUDACC__
+#define __CUDACC__ 1
+// Cooperative groups offer clusters only to nvcc, or with this.
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
+
+// nvcc includes these in every unit. Without <math.h>, only the device would have `::isnan`.
+#include <assert.h>
+#include <ctype.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <time.h>
+#include <utility>
+
+#include "nvcc_intrinsics.h"
+
 // Clang has these for the device only.
 #define HIPCHECK_MIN_MAX(Result, A, B)                                                                                 \
   inline Result min(A a, B b) { return b < a ? b : a; }                                                                \
@@ -17,6 +33,7 @@ HIPCHECK_MIN_MAX_MIXED(long long, unsigned long long)
 HIPCHECK_MIN_MAX_MIXED(float, double)
 #undef HIPCHECK_MIN_MAX_MIXED
 #undef HIPCHECK_MIN_MAX
+inline void sincos(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
 inline unsigned umin(unsigned a, unsigned b) { return min(a, b); }
 inline unsigned umax(unsigned a, unsigned b) { return max(a, b); }
 inline long long llmin(long long a, long long b) { return min(a, b); }
@@ -24,31 +41,23 @@ inline long long llmax(long long a, long long b) { return max(a, b); }
 inline unsigned long long ullmin(unsigned long long a, unsigned long long b) { return min(a, b); }
 inline unsigned long long ullmax(unsigned long long a, unsigned long long b) { return max(a, b); }
 
-// Loads and stores with a cache hint. As templates, they give way to the overloads that Clang or the SDK has.
-template <class T> struct __hipcheck_same { typedef T type; };
-#define HIPCHECK_LOAD(name)                                                                                            \
-  template <class T> __device__ inline T name(const T *address) { return *address; }
-#define HIPCHECK_STORE(name)                                                                                           \
-  template <class T> __device__ inline void name(T *address, typename __hipcheck_same<T>::type value) {                \
-    *address = value;                                                                                                  \
-  }
-HIPCHECK_LOAD(__ldca)
-HIPCHECK_LOAD(__ldcg)
-HIPCHECK_LOAD(__ldcs)
-HIPCHECK_LOAD(__ldcv)
-HIPCHECK_LOAD(__ldlu)
-HIPCHECK_STORE(__stcg)
-HIPCHECK_STORE(__stcs)
-HIPCHECK_STORE(__stwb)
-HIPCHECK_STORE(__stwt)
-#undef HIPCHECK_STORE
-#undef HIPCHECK_LOAD
+// The wrapper sets the enumerators when it sees the template instantiated.
+template <class T> struct __hipcheck_closure {
+  enum : int { host = 0, device = 0, in_device_code = 0, written_result = 0 };
+};
+template <class T, class Is = __hipcheck_closure<T>> struct __hipcheck_extended {
+  static const bool device = Is::device && !Is::in_device_code && !Is::host;
+  static const bool host_device = Is::device && !Is::in_device_code && Is::host;
+  static const bool preserved_result = device && Is::written_result;
+};
+#define __nv_is_extended_device_lambda_closure_type(...) (::__hipcheck_extended<__VA_ARGS__>::device)
+#define __nv_is_extended_host_device_lambda_closure_type(...) (::__hipcheck_extended<__VA_ARGS__>::host_device)
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...)                                                 \
+  (::__hipcheck_extended<__VA_ARGS__>::preserved_result)
 
-// To Clang every closure is an ordinary one, so code that asks needs none of its workarounds.
-#define __nv_is_extended_device_lambda_closure_type(...) false
-#define __nv_is_extended_host_device_lambda_closure_type(...) false
-#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
-
+// Clang knows it as a keyword. The SDK's macro would break `__attribute__((__noinline__))`.
+#undef __noinline__
+#define __noinline__ __noinline__
 #define __builtin_align__(bytes) __attribute__((aligned(bytes)))
 #ifndef __nv_pure__
 #define __nv_pure__ __attribute__((pure))

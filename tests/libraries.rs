@@ -1,0 +1,47 @@
+//! A project's own copy of Thrust or libcu++ is still a library, to the program and to the plugin.
+
+mod common;
+mod support;
+
+use common::{Project, Run};
+use support::*;
+
+/// Clang does not notice a wrong-side call behind a member initialiser.
+const STANDARD: &str = "namespace cuda::std {
+int now [[gnu::weak]] () { return 0; }
+__host__ __device__ inline int stamp() { return now(); }
+struct Timer { int start; __host__ __device__ Timer() : start(stamp()) {} };
+}
+";
+const THRUST: &str = "#include <cuda/std/timer>
+namespace thrust {
+template <class T> __host__ __device__ int timed(T* p) { return cuda::std::Timer().start + p->n; }
+}
+";
+
+fn project_calling(call: &str) -> Project {
+    let includes = "#include \"gpu.h\"\n#include <thrust/timed.h>\n";
+    let source = format!("{includes}struct Cell {{ int n; }};\n__global__ void k(Cell* p) {{ p->n = {call}; }}\n");
+    let project = project_with(&[("a.hip", &source)]);
+    project.write("cuda/std/timer", STANDARD).write("thrust/timed.h", THRUST);
+    project
+}
+
+fn plugin_says(project: &Project) -> String {
+    let load = format!("-fplugin={}", plugin().display());
+    Run::of(compiler(project).args([&load, "-I.", "-fsyntax-only", "a.hip"])).expect(0).err
+}
+
+#[test]
+fn what_an_algorithm_does_with_its_own_types_is_not_reported() {
+    let project = project_calling("thrust::timed(p)");
+    assert_eq!(findings(&project, &[]), [""; 0]);
+    assert_eq!(plugin_says(&project), "");
+}
+
+#[test]
+fn a_mistake_inside_a_library_is_placed_in_its_caller() {
+    let project = project_calling("cuda::std::Timer().start");
+    assert_eq!(findings(&project, &[]), ["a.hip:4:37 wrong-side-call"]);
+    assert!(plugin_says(&project).starts_with("a.hip:4:37: warning"), "{}", plugin_says(&project));
+}
