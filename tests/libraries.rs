@@ -45,3 +45,27 @@ fn a_mistake_inside_a_library_is_placed_in_its_caller() {
     assert_eq!(findings(&project, &[]), ["a.hip:4:37 wrong-side-call"]);
     assert!(plugin_says(&project).starts_with("a.hip:4:37: warning"), "{}", plugin_says(&project));
 }
+
+/// rocThrust's algorithms have this shape: the device pass sees the launch only in a method that nothing calls.
+#[test]
+fn a_kernel_that_only_a_local_class_launches_is_checked() {
+    const ALGORITHM: &str = "namespace thrust {
+template <class F> __host__ __device__ void apply(F f) {
+  struct Ways {
+    __host__ static void parallel(F f) { run<<<1, 1>>>(f); }
+    __device__ static void sequential(F f) { f(); }
+  };
+#ifdef __HIP_DEVICE_COMPILE__
+  Ways::sequential(f);
+#else
+  Ways::parallel(f);
+#endif
+}
+}
+";
+    let source =
+        "#include \"gpu.h\"\n#include <thrust/apply.h>\nint seed();\nvoid go() { thrust::apply([] { seed(); }); }\n";
+    let project = project_with(&[("a.hip", source)]);
+    project.write("thrust/apply.h", ALGORITHM);
+    assert_eq!(findings(&project, &[]), ["a.hip:4:32 wrong-side-call"]);
+}

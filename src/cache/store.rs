@@ -1,11 +1,11 @@
 //! A folder of entries, each written whole by a rename and checked against its own hash when read.
 
+use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
-use std::{env, fs};
 
 use blake3::Hash;
 use serde::Serialize;
@@ -13,7 +13,6 @@ use serde::de::DeserializeOwned;
 use tempfile::{NamedTempFile, TempDir};
 
 use super::{Input, Seen};
-use crate::frontend::PASSED_VARIABLES;
 use crate::sync::lock;
 
 /// All that is ever written or deleted lies in this folder of the cache.
@@ -72,9 +71,10 @@ pub struct Store {
 }
 
 impl Store {
-    /// Without a cache, or if it cannot be written, new entries last as long as the store.
-    pub fn open(cache: Option<&Path>) -> Self {
-        let salt = digest(&(build_identity(), PASSED_VARIABLES.map(env::var_os), crate::project::resource_dir()));
+    /// Without a cache, or if it cannot be written, new entries last as long as the store. No entry is shared
+    /// with a store that has other `circumstances`.
+    pub fn open(cache: Option<&Path>, circumstances: &impl Serialize) -> Self {
+        let salt = digest(&(build_identity(), circumstances));
         let kept = cache.and_then(|cache| std::path::absolute(cache.join(FOLDER)).ok());
         Self { kept, writable: OnceLock::new(), salt, has_grown: AtomicBool::new(false) }
     }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::models::Model;
 use crate::cache::Input;
 use crate::facts::Refusal;
 use crate::project::{Pass, Unit};
-use crate::rules::Policy;
 use crate::sharing::{Manifest, Misfit};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,7 +29,10 @@ pub struct Job {
     pub unit: Unit,
     pub pass: Pass,
     pub mode: Mode,
-    pub policy: Policy,
+    /// The user's own.
+    pub models: Vec<Model>,
+    /// Also object to what only Clang refuses.
+    pub portable_to_clang: bool,
     /// The user's own files see `__NVCC__`, as they do in the real build. The SDK's must not.
     pub as_nvcc: bool,
     pub relaxed: Vec<Refusal>,

@@ -57,7 +57,7 @@ struct Session {
 impl Session {
     fn new(job: Job, orders: Receiver<Order>) -> Self {
         Self {
-            models: Models::new(&job.policy.models),
+            models: Models::new(&job.models),
             job,
             orders,
             seen: RefCell::default(),
@@ -75,7 +75,7 @@ impl Session {
         let mut arguments =
             unit.command(pass, if shared_text.is_some() { Path::new(SHARED_SOURCE) } else { &unit.file });
         arguments.extend(
-            dialect::warning_flags(is_nvcc && self.job.policy.portable_to_clang).iter().map(|flag| (*flag).to_owned()),
+            dialect::warning_flags(is_nvcc && self.job.portable_to_clang).iter().map(|flag| (*flag).to_owned()),
         );
         let lazy = !matches!(mode, Mode::Whole);
         let parse = Parse {

@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::judge;
 use super::plain::PlainUnits;
+use super::record::{Judgement, Offer, Record, UnitResult};
 use super::run::Run;
 use super::select::Selection;
-use super::unit::{Judgement, Offer, Record, UnitResult};
 use crate::analysis::memory::{Doubts, Imports};
 use crate::cache::digest;
 use crate::facts::Key;

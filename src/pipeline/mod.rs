@@ -3,9 +3,11 @@
 mod doctor;
 mod headers;
 pub mod judge;
+mod judgement;
 mod link;
 mod parse;
 mod plain;
+mod record;
 mod run;
 mod select;
 mod shard;

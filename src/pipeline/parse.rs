@@ -118,7 +118,8 @@ impl Run<'_> {
             unit: unit.clone(),
             pass: pass.clone(),
             mode,
-            policy: self.request.policy.clone(),
+            models: self.request.policy.models.clone(),
+            portable_to_clang: self.request.policy.portable_to_clang,
             as_nvcc,
             relaxed: Vec::new(),
         }

@@ -6,8 +6,8 @@ use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::record::UnitResult;
 use super::run::Run;
-use super::unit::UnitResult;
 use crate::analysis::directives;
 use crate::project::{self, Unit};
 

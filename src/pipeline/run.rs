@@ -9,7 +9,8 @@ use super::timings::Timings;
 use super::{Error, Progress, Request};
 use crate::analysis::models::Models;
 use crate::cache::{Inspector, Store};
-use crate::frontend::{Fault, Job, Limits, Reply, Worker};
+use crate::frontend::{Fault, Job, Limits, PASSED_VARIABLES, Reply, Worker};
+use crate::project;
 use crate::sharing::Scanner;
 use crate::sync::lock;
 
@@ -56,7 +57,8 @@ impl<'a> Run<'a> {
         let jobs = jobs(request);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| Error(format!("cannot start {jobs} jobs: {error}; lower `-j`")))?;
-        let store = Store::open(request.cache.as_deref().filter(|_| !request.reference));
+        let circumstances = (PASSED_VARIABLES.map(std::env::var_os), project::resource_dir());
+        let store = Store::open(request.cache.as_deref().filter(|_| !request.reference), &circumstances);
         let stamps = store.key(&("stamps", std::env::current_dir().ok()));
         let run = Self {
             request,

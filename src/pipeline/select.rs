@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::record::UnitResult;
 use super::run::Run;
 use super::timings::Stage;
-use super::unit::UnitResult;
 use super::{Error, Request};
 use crate::finding::Failure;
 use crate::project::{Database, Entry, Language, Translator, Unit};

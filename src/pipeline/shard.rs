@@ -10,9 +10,9 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use super::record::UnitResult;
 use super::run::Run;
 use super::select::{self, Selection};
-use super::unit::UnitResult;
 use super::{Error, Progress, Request, link};
 use crate::cache::{build_identity, digest};
 use crate::finding::Outcome;

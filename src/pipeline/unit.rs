@@ -5,73 +5,16 @@ use std::sync::{Arc, OnceLock};
 
 use blake3::Hash;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::judge::{self, Confirmer};
 use super::parse::ParsedPass;
+use super::record::{Experience, Record, UnitResult};
 use super::run::Run;
 use super::timings::Stage;
-use crate::analysis::memory::{Doubts, Export, Import, Imports};
+use crate::analysis::memory::Imports;
 use crate::cache::{Input, Seen, digest};
-use crate::facts::{Facts, Key};
 use crate::finding::Failure;
-use crate::frontend::{Job, Mode, Worker};
-use crate::project::{self, Compiler, Language, Pass, Unit};
-use crate::rules::{Context, Nvcc, Verdict};
+use crate::project::{Compiler, Unit};
 use crate::sharing::{self, Plan};
-
-/// A function's summary, which stays encoded until another unit needs it.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Offer {
-    pub key: Key,
-    pub name: String,
-    pub involves_gpu: bool,
-    pub is_boundary: bool,
-    pub summary: Vec<u8>,
-}
-
-impl From<Export> for Offer {
-    fn from(Export { key, name, summary }: Export) -> Self {
-        let encoded = postcard::to_stdvec(&summary).expect("a summary is plain data");
-        Self { key, name, involves_gpu: summary.involves_gpu(), is_boundary: summary.is_boundary(), summary: encoded }
-    }
-}
-
-/// What the rules make of a unit, given some summaries from other units.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Judgement {
-    pub verdicts: Vec<Verdict>,
-    pub offers: Vec<Offer>,
-    pub imports: Vec<Import>,
-    pub doubts: Doubts,
-}
-
-/// How a unit was parsed. It is worth knowing even after the unit has changed.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Experience {
-    /// By their keys in the store.
-    plans: Vec<Hash>,
-    as_nvcc: bool,
-    seconds: f64,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Record {
-    inputs: Vec<Input>,
-    shared_inputs: Vec<Hash>,
-    experience: Experience,
-    pub sources: Vec<PathBuf>,
-    /// Of the encoded facts, which are an entry of their own.
-    pub facts: Hash,
-    /// With nothing known of other units.
-    pub judgement: Judgement,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct UnitResult {
-    pub unit: Unit,
-    pub record: Result<Record, Failure>,
-}
 
 struct Pending {
     index: usize,
@@ -83,7 +26,7 @@ struct Pending {
 }
 
 impl Run<'_> {
-    fn unit_key(&self, kind: &str, unit: &Unit) -> Hash {
+    pub fn unit_key(&self, kind: &str, unit: &Unit) -> Hash {
         self.store.key(&(kind, unit, &self.request.policy))
     }
 
@@ -221,79 +164,5 @@ impl Run<'_> {
             self.store.put(key, plan);
         }
         key
-    }
-
-    pub fn keep_facts(&self, unit: &Unit, encoded: &Vec<Vec<u8>>) {
-        self.store.put(self.unit_key("facts", unit), encoded);
-    }
-
-    /// From the store, or else by parsing the unit again.
-    pub fn facts(&self, unit: &Unit, record: &Record) -> Result<Vec<Vec<u8>>, Failure> {
-        let stored = self.store.get(self.unit_key("facts", unit)).filter(|encoded| digest(encoded) == record.facts);
-        let parse = || self.parse(unit, &|| Box::new(std::iter::empty()), record.experience.as_nvcc);
-        stored.map_or_else(|| Ok(parse()?.into_iter().map(|pass| pass.parsed.facts).collect()), Ok)
-    }
-
-    pub fn judge_again(&self, unit: &Unit, record: &Record, imports: &Imports) -> Result<Judgement, Failure> {
-        Ok(self.judge(unit, &self.facts(unit, record)?, imports, record.experience.as_nvcc, Vec::new()))
-    }
-
-    fn judge(
-        &self,
-        unit: &Unit,
-        encoded: &[Vec<u8>],
-        imports: &Imports,
-        as_nvcc: bool,
-        mut trees: Vec<(Job, Option<Worker>)>,
-    ) -> Judgement {
-        let policy = &self.request.policy;
-        let context = Context {
-            policy,
-            models: self.models(),
-            nvcc: if let Compiler::Nvcc { extended_lambda, relaxed_constexpr } = unit.compiler {
-                Some(Nvcc { extended_lambda, relaxed_constexpr })
-            } else {
-                None
-            },
-            hip: unit.language == Language::Hip,
-            relocatable: unit.relocatable,
-            unified_memory: unit.unified_memory || policy.unified_memory,
-            standard_parallelism: unit.standard_parallelism,
-            read: &project::read_source,
-        };
-        let (candidates, analysis) = self.as_job(|| {
-            self.timings.time(Stage::Rules, || {
-                let facts: Vec<Facts> = encoded
-                    .iter()
-                    .map(|bytes| postcard::from_bytes(bytes).expect("the facts have been verified"))
-                    .collect();
-                judge::candidates(&context, &facts, imports)
-            })
-        });
-        let architectures: Vec<String> = trees.iter().map(|(job, _)| job.pass.architecture().to_owned()).collect();
-        let mut generate = |architecture: &str, whole: bool| {
-            let is_it = |(job, _): &&mut (Job, _)| {
-                job.pass.architecture() == architecture && (!whole || self.request.reference)
-            };
-            if let Some((job, worker)) = trees.iter_mut().find(is_it) {
-                return self.emission(job, worker.take());
-            }
-            let pass = if architecture.is_empty() { Pass::Host } else { Pass::Device(architecture.to_owned()) };
-            self.emission(
-                &self.job(unit, &pass, if whole || self.request.reference { Mode::Whole } else { Mode::Lazy }, as_nvcc),
-                None,
-            )
-        };
-        let mut confirmer = Confirmer::new(&mut generate);
-        for architecture in architectures.iter().filter(|_| self.request.reference) {
-            confirmer.generated(architecture, false);
-        }
-        let verdicts = confirmer.confirm(candidates, self.request.reference);
-        Judgement {
-            verdicts,
-            offers: analysis.exports.into_iter().map(Offer::from).collect(),
-            imports: analysis.imports,
-            doubts: analysis.doubts,
-        }
     }
 }

@@ -6,7 +6,6 @@ use std::time::Duration;
 use hipcheck::facts::Facts;
 use hipcheck::frontend::{Job, Limits, Mode, Reply, Worker};
 use hipcheck::project::{Options, Pass, Translator};
-use hipcheck::rules::Policy;
 
 use super::{HIP, PROGRAM, Project};
 
@@ -20,7 +19,8 @@ pub fn parse(project: &Project, file: &str, pass: Pass, mode: Mode) -> (Facts, W
     let translator = Translator::new(&Options { rocm_path: Some("none".into()), ..Options::default() }).unwrap();
     let flags: Vec<String> = HIP.split(' ').map(str::to_owned).collect();
     let unit = translator.unit_from_flags(Path::new(file), &flags, &project.root()).unwrap();
-    let mut job = Job { unit, pass, mode, policy: Policy::default(), as_nvcc: false, relaxed: Vec::new() };
+    let mut job =
+        Job { unit, pass, mode, models: Vec::new(), portable_to_clang: false, as_nvcc: false, relaxed: Vec::new() };
     let limits = Limits { time: Duration::from_secs(600), memory_bytes: 8 << 30 };
     match Worker::run(Path::new(PROGRAM), &mut job, limits).unwrap() {
         (Reply::Parsed(parsed), worker) => (postcard::from_bytes(&parsed.facts).unwrap(), worker),

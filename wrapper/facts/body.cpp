@@ -93,7 +93,7 @@ public:
       if (auto* variable = dyn_cast<VarDecl>(declaration); variable && !variable->hasExternalStorage()) {
         if (variable->getTLSKind()) note("thread_local", variable->getLocation());
         walkVariable(variable);
-      } else if (auto* local = dyn_cast<CXXRecordDecl>(declaration); local && isUsers) {
+      } else if (auto* local = dyn_cast<CXXRecordDecl>(declaration)) {
         for (const CXXMethodDecl* method : local->methods())
           if (method->isUserProvided() && method->hasBody()) refer(method, method->getLocation(), "definition");
       }

@@ -1,18 +1,15 @@
-//! Calls and launches: by a model, by a summary, or as code that cannot be seen.
+//! Calls: by a model, by a summary, or as code that cannot be seen.
 
 use std::sync::Arc;
 
 use super::binding::{Arguments, Binding};
-use super::contents::{Fill, Range, WORD};
+use super::contents::WORD;
 use super::effect::{Effect, Frame, Need};
 use super::function::Interpreter;
-use super::object::{Kind, Object, Origin, Region, mix};
-use super::state::State;
-use super::story::Story;
+use super::object::{Kind, Object, Region};
 use super::summary::Summary;
 use super::value::Value;
-use crate::analysis::models::Models;
-use crate::facts::{By, Call, Key, Passing, Side, Signature, Spot, Symbol, SymbolId};
+use crate::facts::{Call, Key, Side, Signature, Spot, Symbol, SymbolId};
 
 /// One call, with its arguments evaluated.
 pub struct Invocation<'a> {
@@ -23,7 +20,7 @@ pub struct Invocation<'a> {
     pub format: &'a str,
 }
 
-fn function_named_by(value: &Value) -> Option<(Side, Key)> {
+pub fn function_named_by(value: &Value) -> Option<(Side, Key)> {
     match value.sole_pointer()?.object.region() {
         Region::Function(side, key) => Some((side, key)),
         _ => None,
@@ -31,13 +28,13 @@ fn function_named_by(value: &Value) -> Option<(Side, Key)> {
 }
 
 impl<'a> Interpreter<'a, '_> {
-    fn arguments(&mut self, call: &Call) -> Arguments {
+    pub fn arguments(&mut self, call: &Call) -> Arguments {
         let result = (call.size > 0).then(|| (self.operand(call.result), call.size));
         let parameters = call.arguments.iter().map(|argument| self.operand(*argument)).collect();
         Arguments { this: self.operand(call.this), parameters, result }
     }
 
-    fn note_if_parameter(&mut self, code: &Value) {
+    pub fn note_if_parameter(&mut self, code: &Value) {
         self.calls_parameter |= code.pointers().any(|pointer| matches!(pointer.object.kind(), Kind::Argument(_)));
     }
 
@@ -149,7 +146,7 @@ impl<'a> Interpreter<'a, '_> {
     }
 
     /// None if the callee never returns.
-    fn apply(&mut self, summary: &Summary, call: &Invocation, is_launch: bool) -> Option<Value> {
+    pub fn apply(&mut self, summary: &Summary, call: &Invocation, is_launch: bool) -> Option<Value> {
         let (site, guard) = (self.pass.site(call.place), self.path.guard.clone());
         let mut binding = Binding::new(&self.path.state, &guard, &call.arguments, self.here, &site);
         let mut callee: Option<Arc<str>> = None;
@@ -175,144 +172,5 @@ impl<'a> Interpreter<'a, '_> {
         }
         binding.write(summary, &mut self.path.state);
         (!summary.never_returns).then_some(result)
-    }
-
-    fn unseen_call(&mut self, arguments: &Arguments) -> Value {
-        arguments.parameters.iter().chain([&arguments.this]).for_each(|value| self.path.state.escape_targets_of(value));
-        self.forget_result(arguments);
-        self.path.state.run_unseen_code(self.side() == Side::Host);
-        Value::Unknown
-    }
-
-    pub fn forget_result(&mut self, arguments: &Arguments) {
-        if let Some((address, size)) = &arguments.result {
-            self.path.state.fill(address, Range::at(0, Some(*size)), &Fill::Unknown);
-        }
-    }
-
-    /// A function of a system header that has no model and is not analysed.
-    pub fn library_call(&mut self, call: &Invocation) -> Value {
-        let name = call.callee.name.as_str();
-        let reads = |passing: &Passing| {
-            name.starts_with("std::") && passing.by == By::Reference && passing.constant && passing.number
-        };
-        let object =
-            call.signature.this.as_ref().filter(|this| call.callee.vendor && !this.empty).map(|_| &call.arguments.this);
-        let numbers =
-            call.arguments.parameters.iter().zip(&call.signature.parameters).filter(|(_, passing)| reads(passing));
-        for address in object.into_iter().chain(numbers.map(|(value, _)| value)) {
-            self.demand(Need::Follow(self.side()), address, call.place, Some(name));
-        }
-        if call.callee.foreign && self.side() == Side::Host && Models::is_parallel(name) {
-            self.run_functors(call);
-        }
-        self.hand_over(call, false);
-        // It may call back.
-        if call.callee.foreign && !Models::is_parallel(name)
-            || name.ends_with("::operator()")
-            || name.ends_with("::join")
-        {
-            self.path.state.run_unseen_code(self.side() == Side::Host && !call.callee.foreign || !call.callee.vendor);
-        }
-        Value::Unknown
-    }
-
-    /// An algorithm of Thrust or the like calls a copy of each functor that it is given, on the side that it runs on.
-    fn run_functors(&mut self, call: &Invocation) {
-        let before = self.path.state.clone();
-        for (argument, passing) in call.arguments.parameters.iter().zip(&call.signature.parameters) {
-            for &(class, offset, size) in &passing.foreign_parts {
-                for (side, summary) in self.program.functor(call.callee.key, class) {
-                    let this = self.copy_for_kernel(&before, &argument.moved(offset, 0), size, class.0, call.place);
-                    let arguments = Arguments { this, ..Arguments::default() };
-                    self.apply(&summary, &Invocation { arguments, ..*call }, side == Side::Device);
-                }
-            }
-        }
-    }
-
-    fn copy_for_kernel(&mut self, before: &State, object: &Value, size: i64, which: u64, place: Spot) -> Value {
-        let origin = Origin::new(Region::Unknown, self.pass.site(place), "");
-        let copy = Object::new(mix(self.here, which), Kind::Allocated(origin)).into();
-        self.path.state.copy(before, &copy, object, Some(size), &Story::default());
-        copy
-    }
-
-    /// Gives up what a callee could change, going by its parameters' types.
-    fn hand_over(&mut self, call: &Invocation, is_users: bool) {
-        let is_inert = |passing: &Passing| passing.by == By::Value || passing.number || passing.empty;
-        let only_numbers = !is_users && call.signature.parameters.iter().all(is_inert);
-        let variadic = Passing { by: By::Pointer, size: WORD, number: !is_users, ..Passing::default() };
-        let passings = call.signature.parameters.iter().chain(std::iter::repeat(&variadic));
-        let this = call.signature.this.iter().map(|passing| (&call.arguments.this, passing, true));
-        for (value, passing, is_this) in
-            this.chain(call.arguments.parameters.iter().zip(passings).map(|(value, passing)| (value, passing, false)))
-        {
-            if passing.by == By::Value && !is_users || passing.empty {
-                continue;
-            }
-            let is_array =
-                matches!(passing.by, By::Pointer | By::Value) && (is_users || !passing.number && !passing.pointer);
-            let size = (passing.size > 0 && !is_array).then_some(passing.size);
-            for pointer in value.pointers() {
-                let range = if pointer.stride == 0 { Range::at(pointer.offset, size) } else { Range::ALL };
-                let state = &mut self.path.state;
-                let moves_registered = !is_this
-                    && state.contents(&pointer.object).owned.iter().any(|(_, owned)| state.contents(owned).registered);
-                self.program.doubts.shared_registered |= moves_registered;
-                match (passing.constant, passing.number || (is_this && only_numbers)) {
-                    (true, true) => {}
-                    (true, false) => state.leak(&pointer.object, range),
-                    (false, true) if pointer.stride != 0 => state.store(value, Value::Unknown, 1),
-                    (false, true) => state.fill(value, Range::at(0, size), &Fill::Unknown),
-                    (false, false) if is_users || is_this || call.callee.vendor => state.escape(&pointer.object, range),
-                    (false, false) => {
-                        state.leak(&pointer.object, range);
-                        state.fill(value, Range::at(0, size), &Fill::Unknown);
-                    }
-                }
-            }
-        }
-        self.forget_result(&call.arguments);
-    }
-
-    pub fn written_launch(&mut self, call: &Call) {
-        let (kernel, arguments) = (self.operand(call.callee), self.arguments(call));
-        self.launch(&kernel, call.place, &arguments, &|index, _| (arguments.at(index).clone(), false));
-    }
-
-    /// `argument` gives each of the kernel's arguments, and whether that is the address of it.
-    pub fn launch(
-        &mut self,
-        kernel: &Value,
-        place: Spot,
-        given: &Arguments,
-        argument: &dyn Fn(usize, &State) -> (Value, bool),
-    ) {
-        self.note_if_parameter(kernel);
-        let id = function_named_by(kernel).and_then(|(_, key)| self.pass.find(key));
-        let known = id.and_then(|id| Some((self.pass.symbol(id), self.pass.facts.signatures.get(&id)?)));
-        let Some((callee, signature, summary)) =
-            known.and_then(|(callee, signature)| Some((callee, signature, self.program.kernel(callee)?)))
-        else {
-            for pointer in given.parameters.iter().flat_map(Value::pointers) {
-                self.path.state.leak(&pointer.object, Range::ALL);
-                if !pointer.object.region().is_pageable() {
-                    self.path.state.escape(&pointer.object, Range::at(pointer.offset, None));
-                }
-            }
-            return;
-        };
-        let before = self.path.state.clone();
-        let mut arguments = Arguments::default();
-        for (index, passing) in signature.parameters.iter().enumerate() {
-            let (value, is_address) = argument(index, &before);
-            arguments.parameters.push(match passing.by {
-                By::Object => self.copy_for_kernel(&before, &value, passing.size, index as u64, place),
-                _ if is_address => before.load(&value),
-                _ => value,
-            });
-        }
-        self.apply(&summary, &Invocation { callee, signature, arguments, place, format: "" }, true);
     }
 }

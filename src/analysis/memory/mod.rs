@@ -12,6 +12,7 @@ mod escape;
 mod function;
 mod guard;
 mod join;
+mod launch;
 mod modelled;
 mod needs;
 mod object;
@@ -20,6 +21,7 @@ mod program;
 mod state;
 mod story;
 mod summary;
+mod unseen;
 mod value;
 
 use std::sync::Arc;

@@ -141,10 +141,9 @@ impl<'a> Program<'a> {
 
     /// The call operators of a class that an algorithm runs: the device's if it leads to a kernel, else the host's.
     pub fn functor(&mut self, algorithm: Key, class: Key) -> Vec<(Side, Arc<Summary>)> {
-        let pass = self
-            .device
-            .filter(|device| device.find(algorithm).is_some_and(|id| device.leads_to_kernel(id)))
-            .unwrap_or(self.host);
+        // A library may hide its launch from the device pass, and instantiate the kernel some other way.
+        let launches = |pass: &Pass| pass.find(algorithm).is_some_and(|id| pass.leads_to_kernel(id));
+        let pass = self.device.filter(|device| launches(device) || launches(self.host)).unwrap_or(self.host);
         let operators = pass.call_operators(class).iter().filter(|id| pass.used.contains(**id));
         operators.filter_map(|id| Some((pass.side(), self.summary(pass, *id, &[])?))).collect()
     }
