@@ -76,7 +76,9 @@ impl<'a> Comparison<'a> {
         let differs = (own.size, own.align) != (theirs.size, theirs.align);
         let inner = match own.element.zip(theirs.element) {
             Some(elements) => self.of(elements, false),
-            None if own.key == theirs.key || differs => self.compare_members(own, theirs, differs),
+            None if own.key == theirs.key || (differs && own.place.is_some() && theirs.place.is_some()) => {
+                self.compare_members(own, theirs, differs)
+            }
             None => None,
         };
         let is_number = |shape: &Shape| shape.place.is_none() && shape.element.is_none();

@@ -37,8 +37,10 @@ pub struct Model {
     pub into: Option<usize>,
     /// It frees its first argument, which must be this memory.
     pub frees: Option<Memory>,
-    /// The argument that it makes accessible to the device, or asks the runtime about.
+    /// The argument that it makes accessible to the device.
     pub registers: Option<usize>,
+    /// The argument whose kind of memory it asks the runtime for. Nothing is reported about that pointer afterwards.
+    pub queries: Option<usize>,
     /// It copies between two buffers.
     pub copies: Option<Copies>,
     /// It is a method that returns a pointer, reference or iterator to elements in this memory.
@@ -49,6 +51,10 @@ pub struct Model {
     pub forwards: bool,
     /// It follows every raw pointer that it is given.
     pub follows: Option<Follower>,
+    /// It follows nothing if its first argument is a null `void*`, but only says how much scratch memory it needs.
+    pub sizes_scratch: bool,
+    /// It writes through its variadic arguments and its references to numbers, like `scanf` or `>>`.
+    pub scans: bool,
     /// It follows the arguments that its format, like `printf`'s, takes as strings.
     pub prints: bool,
     /// It is a constructor, assignment or call operator of a class that holds a function, like `nvstd::function`.
@@ -126,12 +132,14 @@ pub struct Launches {
     pub array: Option<usize>,
     /// Or the first of the kernel's arguments, which follow in order.
     pub rest: Option<usize>,
+    /// If `kernel` and `array` name a pointer to a struct that holds both: their offsets in it, in bytes.
+    pub offsets: Option<[i64; 2]>,
 }
 
 impl Model {
     /// The function's own code has nothing to add. An algorithm may also call a functor.
     pub fn is_complete(&self) -> bool {
-        self.follows.is_none() || self.copies.is_some()
+        (self.follows.is_none() && !self.scans) || self.copies.is_some()
     }
 }
 
@@ -162,6 +170,7 @@ struct Table {
     standard_namespaces: Vec<String>,
     parallel_namespaces: Vec<String>,
     transparent: Vec<String>,
+    unified_memory_queries: Vec<String>,
     device_policies: Vec<String>,
     host_policies: Vec<String>,
     function: Vec<Model>,
@@ -219,7 +228,8 @@ impl Models {
 
     /// A small piece of a vendor's library that is analysed as it is written.
     pub fn is_transparent(&self, name: &str) -> bool {
-        self.transparent.rows(name).next().is_some()
+        // libcu++ mirrors the standard library.
+        self.transparent.rows(name.strip_prefix("cuda::").unwrap_or(name)).next().is_some()
     }
 
     /// The name belongs to a library that launches kernels.
@@ -246,6 +256,11 @@ impl Models {
             .iter()
             .all(|parameter| parameter.by == By::Pointer || is_functor(&parameter.class))
             .then_some(Side::Host)
+    }
+
+    /// The words by which a program asks whether the device can read all of the host's memory.
+    pub fn unified_memory_queries() -> impl Iterator<Item = &'static str> {
+        TABLE.unified_memory_queries.iter().map(String::as_str)
     }
 
     pub fn namespaces() -> impl Iterator<Item = &'static str> {

@@ -70,6 +70,8 @@ pub struct Capture {
     pub class: String,
     pub trivially_copyable: bool,
     pub no_default_constructor: bool,
+    /// Its class declares or inherits an `operator new`.
+    pub own_allocator: bool,
     pub types: Vec<HiddenType>,
     /// The body copies its value or passes it on as constant.
     pub read: bool,

@@ -51,6 +51,8 @@ pub(super) struct Command {
     /// Allowed Clang flags that only HIP and CUDA have.
     pub gpu_flags: Vec<String>,
     pub architectures: Vec<Architecture>,
+    /// The one of those that nvcc's `-arch` gave.
+    pub sole_architecture: Option<Architecture>,
     pub rocm_path: Option<PathBuf>,
     pub cuda_path: Option<PathBuf>,
     /// A bare name, or an absolute file or folder.

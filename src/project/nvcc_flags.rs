@@ -49,7 +49,13 @@ impl Reader<'_> {
             "O" | "optimize" => self.flag(&format!("-O{}", value())),
             "ftemplate-depth" => self.flag(&format!("-ftemplate-depth={}", value())),
             "noeh" | "no-exceptions" => self.flag("-fno-exceptions"),
-            "arch" | "gpu-architecture" => command.architectures.extend(Architecture::parse(value())),
+            // Unlike `-gencode`, it replaces an earlier one.
+            "arch" | "gpu-architecture" => {
+                let earlier = std::mem::replace(&mut command.sole_architecture, Architecture::parse(value()));
+                let position = command.architectures.iter().position(|known| Some(*known) == earlier);
+                position.into_iter().for_each(|position| _ = command.architectures.remove(position));
+                command.architectures.extend(command.sole_architecture);
+            }
             // `arch=` sets `__CUDA_ARCH__`; `code=` only says what the binary holds.
             "gencode" | "generate-code" => {
                 let virtual_architectures = value().split([',', '"']).filter_map(|part| part.strip_prefix("arch="));

@@ -3,7 +3,9 @@
 use super::candidate::{landmark, step};
 use super::explain::emitted_for;
 use super::{Candidate, Claim, Context, Prediction, Rule};
-use crate::analysis::memory::{Captured, Effect, Event, Hazard, Kind, Need, Origin, Pointer, Region};
+use crate::analysis::directives;
+use crate::analysis::memory::{Captured, Doubts, Effect, Event, Hazard, Kind, Need, Origin, Pointer, Region};
+use crate::analysis::models::Models;
 use crate::analysis::pass::Pass;
 use crate::facts::{Side, Site, SymbolId};
 use crate::finding::Step;
@@ -29,8 +31,12 @@ impl<'a> Scene<'a> {
         let pointer =
             effect.pointer.pointers().min_by_key(|pointer| pointer.object.origin().map(|origin| &origin.site))?;
         let scene = Self { host, device, hazard, effect, pointer };
-        let is_made_legal = context.device_reads_host_memory()
-            && matches!(effect.need, Need::Follow(Side::Device) | Need::BelongTo(Side::Device));
+        let asks_for_access = || {
+            let text = (context.read)(&effect.first_site().file.path);
+            Models::unified_memory_queries().any(|word| directives::mentions(&text, word))
+        };
+        let is_made_legal = matches!(effect.need, Need::Follow(Side::Device) | Need::BelongTo(Side::Device))
+            && (context.device_reads_host_memory() || asks_for_access());
         // An ordinary lambda that only kernels run is no mistake in waiting on the host.
         let is_hypothetical = scene.judged_in().is_some_and(|id| host.symbol(id).follows_its_users());
         let is_worth_a_note = (scene.is_shadow() || scene.has_launch()) && !is_hypothetical;
@@ -68,6 +74,7 @@ impl<'a> Scene<'a> {
             Region::Stack => format!("`{name}` on the host's stack"),
             Region::Static => format!("the host variable `{name}`"),
             Region::Literal => "a string literal of the host".to_owned(),
+            Region::Container if name.contains("::detail::") => "the host memory of a container".to_owned(),
             Region::Container => format!("the host memory of a `{name}`"),
             Region::Heap => format!("host memory from `{name}`"),
             Region::Pinned => format!("pinned memory from `{name}`"),
@@ -164,6 +171,6 @@ impl<'a> Scene<'a> {
             let names = self.effect.frames().skip_while(|frame| !frame.is_launch).map(|frame| &*frame.callee);
             candidate.finding.note = Some(emitted_for(device, names));
         }
-        Candidate { unless_called: self.hazard.unless_called, unless: self.hazard.could_be_registered(), ..candidate }
+        Candidate { unless_called: self.hazard.unless_called, unless: Doubts::excusing(self.effect), ..candidate }
     }
 }

@@ -52,18 +52,22 @@ and the class is trivially copyable.
 
 ## Limits
 
-A method with no visible caller is reported. Check the whole project, so that callers in other files are seen, or use
-`NOLINT` if the object is always accessible. `--unified-memory` silences it.
+Unlike the `memory` rules, it reports an object of unknown origin, as in a method with no visible caller. Check the
+whole project, so that callers in other files are seen, or use `NOLINT` if the object is always accessible. It keeps
+silent if the class's `operator new`, or a container's allocator, may have given managed or pinned memory, and under
+`--unified-memory`.
 "#,
     checks: &[Check::Hazard(check)],
 };
 
 fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
     let capture = scene.capture().filter(|capture| capture.kind == CaptureKind::This)?;
-    let object = scene
-        .origin()
-        .map_or_else(|| "is a pointer of the host's".to_owned(), |_| format!("points to {}", scene.target()));
-    let message = format!("`this` {object}, but this lambda follows it on the device");
+    let message = match scene.origin() {
+        Some(_) => format!("`this` points to {}, but this lambda follows it on the device", scene.target()),
+        None => {
+            "this lambda follows `this` on the device, and nothing shows that the object is accessible there".to_owned()
+        }
+    };
     let candidate =
         scene.report_at(&RULE, &capture.site, message, "captures `this`, not the members", "used on the device");
     Some(

@@ -11,8 +11,9 @@ pub static RULE: Rule = Rule {
     page: r#"
 ## What it does
 
-Finds a `hipMemcpy` or `cudaMemcpy` whose direction does not fit its source or destination, a `hipMemset` of ordinary
-host memory, and memory given to a function that frees another kind: `free` or `delete` for the runtime's memory, or
+Finds a `hipMemcpy` or `cudaMemcpy` whose direction does not fit its source or destination; ordinary host memory given
+to `hipMemset`, or to a common BLAS routine as a vector or matrix; a copy to or from a symbol that is no device
+variable; and memory given to a function that frees another kind: `free` or `delete` for the runtime's memory, or
 `hipFree` for the host's.
 
 ## Why it is bad
@@ -45,7 +46,8 @@ float* upload(const float (&values)[16]) {
 
 ## Limits
 
-Pinned and managed memory fit either end of a copy. A direction chosen at run time is not checked. With
+Pinned and managed memory fit either end of a copy, and may be given to `hipFree`. A direction that is an argument
+counts only where a caller fixes it, and a pointer is left alone once the program has asked for its attributes. With
 `--unified-memory`, host memory may stand where device memory is expected.
 "#,
     checks: &[Check::Hazard(check)],
@@ -54,6 +56,10 @@ Pinned and managed memory fit either end of a copy. A direction chosen at run ti
 fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
     let by = scene.effect.end.by.as_deref()?;
     let by = if by.contains("operator") { "delete" } else { by };
+    let help = match by.to_lowercase().contains("cpy") {
+        true => "the destination comes first and the source second; check their order and the direction",
+        false => "allocate it on the device, and copy the data there",
+    };
     Some(match scene.effect.need {
         Need::BelongTo(side) => scene
             .report(
@@ -61,7 +67,10 @@ fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
                 format!("`{by}` is given {} where it expects {} memory", scene.target(), side.name()),
                 &format!("used as {} memory", side.name()),
             )
-            .help("the destination comes first and the source second; check their order and the direction"),
+            .help(help),
+        Need::BeSymbol => scene
+            .report(&RULE, format!("`{by}` is given {} where it expects a device variable", scene.target()), "used as a symbol")
+            .help("name the `__device__` or `__constant__` variable itself, without `&`; for allocated memory use a plain copy"),
         Need::Free(_) => scene.report(&RULE, format!("`{by}` frees {}", scene.target()), "freed here").help(
             match scene.pointer.object.region() {
                 Region::Device | Region::Managed => "free it with `hipFree` or `cudaFree`",

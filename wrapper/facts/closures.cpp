@@ -145,6 +145,7 @@ void writeCapturedType(Tree& tree, Json& json, QualType type) {
   if (const CXXRecordDecl* record = type->getAsCXXRecordDecl(); record && record->hasDefinition()) {
     json.attribute("class", qualifiedName(record));
     flag(json, "no_default_constructor", !record->hasDefaultConstructor());
+    flag(json, "own_allocator", record->hasMemberName(tree.context.DeclarationNames.getCXXOperatorName(OO_New)));
   }
   NamedTypes types;
   types.add(type);

@@ -277,6 +277,17 @@ Operand Lowering::VisitUnaryOperator(const UnaryOperator* operation) {
   return operation->isPrefix() ? operand : before;
 }
 
+// Adding the distance between two pointers may lead into another object.
+static bool isDistance(const Expr* offset) {
+  offset = offset->IgnoreParenCasts();
+  if (auto* name = dyn_cast<DeclRefExpr>(offset))
+    if (auto* variable = dyn_cast<VarDecl>(name->getDecl());
+        variable && variable->isLocalVarDecl() && variable->getInit())
+      offset = variable->getInit()->IgnoreParenCasts();
+  auto* difference = dyn_cast<BinaryOperator>(offset);
+  return difference && difference->getOpcode() == BO_Sub && difference->getRHS()->getType()->isPointerType();
+}
+
 Operand Lowering::VisitBinaryOperator(const BinaryOperator* operation) {
   const Expr *left = operation->getLHS(), *right = operation->getRHS();
   // The graph has placed each side in a block of its own.
@@ -288,8 +299,9 @@ Operand Lowering::VisitBinaryOperator(const BinaryOperator* operation) {
     if (operation->isCompoundAssignmentOp()) {
       if (first.kind == Operand::Local) flow.locals[first.index].counts = true;
       Operand before = load(first, left->getType(), left->getExprLoc());
-      second = left->getType()->isPointerType() ? advance(before, {}, tree.sizeOf(left->getType()->getPointeeType()))
-                                                : Operand{};
+      second = left->getType()->isPointerType() && !isDistance(right)
+                   ? advance(before, {}, tree.sizeOf(left->getType()->getPointeeType()))
+                   : Operand{};
     }
     store(first, second, left->getType(), left->getExprLoc());
     return first;
@@ -297,7 +309,7 @@ Operand Lowering::VisitBinaryOperator(const BinaryOperator* operation) {
   if (first.kind == Operand::Integer && second.kind == Operand::Integer) return evaluate(operation);
   if (operation->isRelationalOp() || operation->isEqualityOp())
     return compare(operation->getOpcodeStr(), first, second);
-  if (!operation->getType()->isPointerType()) return {};
+  if (!operation->getType()->isPointerType() || isDistance(right)) return {};
   if (!left->getType()->isPointerType()) std::swap(first, second);
   int64_t stride = tree.sizeOf(operation->getType()->getPointeeType());
   return advance(first, second, operation->getOpcode() == BO_Sub ? -stride : stride);

@@ -139,7 +139,7 @@ impl<'a> Binding<'a> {
             state.store(&address.moved(spread.offset, spread.stride), value, size);
         }
         if contents.registered {
-            state.register(address);
+            state.register(address, contents.queried);
         }
     }
 }

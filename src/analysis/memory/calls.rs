@@ -111,7 +111,7 @@ impl<'a> Interpreter<'a, '_> {
                     .iter()
                     .zip(&call.signature.parameters)
                     .filter(|(_, passing)| passing.void);
-                bytes.for_each(|(value, _)| self.path.state.register(value));
+                bytes.for_each(|(value, _)| self.path.state.register(value, false));
                 self.hand_over(call, true);
                 self.path.state.run_unseen_code(true);
                 Some(Object::new(self.here, Kind::Opaque(may_be_imported.then_some(call.callee.key))).into())

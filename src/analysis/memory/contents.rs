@@ -110,6 +110,8 @@ pub struct Contents {
     pub owned: Vec<(i64, Object)>,
     /// The device may have been given access to it.
     pub registered: bool,
+    /// The program has asked the runtime which kind of memory it is, and so knows better than the analysis.
+    pub queried: bool,
 }
 
 impl Contents {
@@ -165,6 +167,11 @@ impl Contents {
         }
         pieces.extend(gap(reached, range.1));
         pieces
+    }
+
+    pub fn is_all_written(&self) -> bool {
+        let mut ranges = self.segments.iter().map(|segment| segment.range);
+        ranges.try_fold(START, |reached, range| (range.0 == reached).then_some(range.1)) == Some(END)
     }
 
     /// The fill that decides what a read at this offset gives.

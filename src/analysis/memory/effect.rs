@@ -18,6 +18,8 @@ pub enum Need {
     Call(Side),
     /// A runtime call is told that it is this side's memory.
     BelongTo(Side),
+    /// A runtime call takes it for the name of a device variable.
+    BeSymbol,
     Free(Memory),
 }
 
@@ -25,7 +27,7 @@ impl Need {
     pub fn side(self) -> Side {
         match self {
             Self::Follow(side) | Self::Call(side) | Self::BelongTo(side) => side,
-            Self::Free(Memory::Device) => Side::Device,
+            Self::BeSymbol | Self::Free(Memory::Device) => Side::Device,
             Self::Free(_) => Side::Host,
         }
     }
@@ -44,6 +46,8 @@ impl Need {
             (Self::Follow(Side::Host) | Self::BelongTo(Side::Host), _) => {
                 matches!(region, Region::Device | Region::Shadow { constant: false })
             }
+            // A plain C++ unit takes a device variable for a global of its own.
+            (Self::BeSymbol, _) => matches!(region, Region::Stack | Region::Heap | Region::Container | Region::Device),
             (Self::Free(Memory::Host), _) => matches!(region, Region::Device | Region::Pinned | Region::Managed),
             (Self::Free(Memory::Pinned), _) => region.is_pageable() || region == Region::Device,
             (Self::Free(Memory::Unknown), _) => false,

@@ -51,6 +51,7 @@ impl State {
                 .cloned()
                 .collect(),
             registered: own.registered || theirs.registered,
+            queried: own.queried || theirs.queried,
         };
         let mut bounds: Vec<i64> = own
             .segments

@@ -7,6 +7,7 @@
 mod binding;
 mod calls;
 mod contents;
+mod doubts;
 mod effect;
 mod escape;
 mod function;
@@ -29,6 +30,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+pub use doubts::Doubts;
 pub use effect::{Effect, Need};
 pub use object::{Kind, Origin, Region};
 pub use program::Program;
@@ -59,27 +61,6 @@ pub struct Import {
     pub name: String,
     /// It is given memory of the device, or its result goes there.
     pub meets_device_memory: bool,
-}
-
-/// Host memory has been made accessible to the device, and it is not known which.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Doubts {
-    /// Some global, or something that an unseen caller passes.
-    pub shared_registered: bool,
-    pub unknown_registered: bool,
-}
-
-impl Doubts {
-    pub fn or(self, other: Self) -> Self {
-        Self {
-            shared_registered: self.shared_registered || other.shared_registered,
-            unknown_registered: self.unknown_registered || other.unknown_registered,
-        }
-    }
-
-    pub fn overlaps(self, other: Self) -> bool {
-        self.shared_registered && other.shared_registered || self.unknown_registered && other.unknown_registered
-    }
 }
 
 pub struct Analysis {

@@ -1,7 +1,8 @@
 //! Carries out a row of the table of memory models.
 
 use super::calls::Invocation;
-use super::contents::{Fill, Range, WORD};
+use super::contents::{Fill, Range, START, WORD};
+use super::doubts::Doubts;
 use super::effect::Need;
 use super::function::Interpreter;
 use super::guard::pivotal_cases_of;
@@ -9,7 +10,7 @@ use super::object::{Kind, Object, Origin, Region};
 use super::story::{Event, Story};
 use super::value::Value;
 use crate::analysis::models::{Copies, Direction, Follower, Launches, Memory, Model, Models};
-use crate::facts::{By, Side};
+use crate::facts::{By, Passing, Side};
 
 /// The numbers of the arguments that a `printf` format reads as strings.
 fn string_arguments(format: &str) -> impl Iterator<Item = usize> {
@@ -27,17 +28,20 @@ impl Interpreter<'_, '_> {
     pub fn modelled_call(&mut self, model: &Model, call: &Invocation) -> Option<Value> {
         let by = Some(call.callee.name.as_str());
         if let Some(follower) = model.follows {
-            self.follow_pointers(follower, call);
+            self.follow_pointers(follower, model.sizes_scratch, call);
+        }
+        if model.scans {
+            self.scan(call);
         }
         for address in model.device_arguments.iter().map(|index| call.arguments.at(*index)) {
             self.demand(Need::BelongTo(Side::Device), address, call.place, by);
             self.path.state.fill(address, Range::at(0, None), &Fill::Unknown);
         }
-        if let Some(address) = model.registers.map(|index| call.arguments.at(index)) {
+        if let Some(address) = model.registers.or(model.queries).map(|index| call.arguments.at(index)) {
             let is_lost = address.may_be_unknown()
                 || address.pointers().any(|pointer| matches!(pointer.object.kind(), Kind::Opaque(_)));
-            self.program.doubts.unknown_registered |= is_lost && !self.pass.site(call.place).file.system;
-            self.path.state.register(address);
+            self.program.doubts.add(Doubts::UNKNOWN_REGISTERED, is_lost && !self.pass.site(call.place).file.system);
+            self.path.state.register(address, model.queries.is_some());
             let others = call
                 .arguments
                 .parameters
@@ -82,18 +86,31 @@ impl Interpreter<'_, '_> {
         })
     }
 
-    fn follow_pointers(&mut self, follower: Follower, call: &Invocation) {
+    fn follow_pointers(&mut self, follower: Follower, sizes_scratch: bool, call: &Invocation) {
         let side = match follower {
             Follower::Policy if self.side() == Side::Host => Models::side_by_policy(call.signature),
             Follower::Device => Some(Side::Device),
             _ => Some(self.side()),
         };
+        let has_scratch = sizes_scratch && call.signature.parameters.first().is_some_and(|first| first.void);
+        let only_sizes = if has_scratch { call.arguments.at(0).lies_in(0, 0) } else { Value::Integer(0) };
+        let Some((side, guard)) = side.zip(self.path.guard.clone().assuming(&only_sizes, false)) else { return };
         // A builtin may have no declared parameters.
         let is_raw =
             |index: usize| call.signature.parameters.get(index).map_or(index == 0, |passing| passing.by == By::Pointer);
         for (_, address) in call.arguments.parameters.iter().enumerate().filter(|(index, _)| is_raw(*index)) {
-            side.into_iter()
-                .for_each(|side| self.demand(Need::Follow(side), address, call.place, Some(&call.callee.name)));
+            if !self.is_plainly_right(Need::Follow(side), address) {
+                self.demand_under(guard.clone(), Need::Follow(side), address, call.place, Some(&call.callee.name));
+            }
+        }
+    }
+
+    fn scan(&mut self, call: &Invocation) {
+        for (index, address) in call.arguments.parameters.iter().enumerate() {
+            if call.signature.parameters.get(index).is_none_or(|passing| passing.by == By::Reference && passing.number)
+            {
+                self.demand(Need::Follow(self.side()), address, call.place, Some(&call.callee.name));
+            }
         }
     }
 
@@ -212,6 +229,9 @@ impl Interpreter<'_, '_> {
                 );
             }
         }
+        if let Some(symbol) = copies.symbol.filter(|_| is_host) {
+            self.demand(Need::BeSymbol, call.arguments.at(symbol), call.place, Some(&call.callee.name));
+        }
         let address = |index: usize| match argument(copies.offset) {
             _ if Some(index) != copies.symbol => call.arguments.at(index).clone(),
             Value::Integer(offset) => call.arguments.at(index).moved(*offset, 0),
@@ -223,14 +243,23 @@ impl Interpreter<'_, '_> {
         };
         let (source, story) = (self.path.state.clone(), Event::Copied(self.pass.site(call.place)).into());
         self.path.state.copy(&source, &address(copies.to), &address(copies.from), size, &story);
+        // Once a whole variable has been written, a read at any index gives something that was copied.
+        let is_whole = |passing: &Passing| passing.by == By::Reference && size == Some(passing.size);
+        if copies.symbol == Some(copies.to) && call.signature.parameters.get(copies.to).is_some_and(is_whole) {
+            for outside in [Range(START, 0), Range::at(size.unwrap_or(0), None)] {
+                self.path.state.fill(call.arguments.at(copies.to), outside, &Fill::Unset);
+            }
+        }
     }
 
     fn launch_by_call(&mut self, launches: &Launches, call: &Invocation) {
-        self.launch(call.arguments.at(launches.kernel), call.place, &call.arguments, &|index, state| match (
-            launches.array,
-            launches.rest,
-        ) {
-            (Some(array), _) => (state.load(&call.arguments.at(array).moved(index as i64 * WORD, 0)), true),
+        let part = |index: usize, which: usize| match launches.offsets {
+            Some(offsets) => self.path.state.load(&call.arguments.at(index).moved(offsets[which], 0)),
+            None => call.arguments.at(index).clone(),
+        };
+        let (kernel, array) = (part(launches.kernel, 0), launches.array.map(|array| part(array, 1)));
+        self.launch(&kernel, call.place, &call.arguments, &|index, state| match (&array, launches.rest) {
+            (Some(array), _) => (state.load(&array.moved(index as i64 * WORD, 0)), true),
             (_, Some(first)) => {
                 let by = call.signature.parameters.get(first + index).map(|passing| passing.by);
                 (call.arguments.at(first + index).clone(), by == Some(By::Reference))

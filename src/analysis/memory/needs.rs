@@ -36,9 +36,10 @@ impl Interpreter<'_, '_> {
 
     pub fn record(&mut self, mut effect: Effect) {
         effect.pointer = effect.pointer.given(&effect.guard);
-        let is_excused = matches!(effect.need, Need::Follow(Side::Device) | Need::BelongTo(Side::Device))
-            && effect.pointer.pointers().any(|pointer| self.path.state.contents(&pointer.object).registered);
-        if !is_excused && self.recorded.insert((effect.need, identity(&effect), effect.guard.clone())) {
+        let needs_access = matches!(effect.need, Need::Follow(Side::Device) | Need::BelongTo(Side::Device));
+                let is_excused = (effect.pointer.pointers().map(|pointer| self.path.state.contents(&pointer.object)))
+            .any(|contents| contents.queried || (contents.registered && needs_access));
+if !is_excused && self.recorded.insert((effect.need, identity(&effect), effect.guard.clone())) {
             self.effects.push(effect);
         }
     }

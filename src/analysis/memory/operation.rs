@@ -160,6 +160,7 @@ impl<'a> Interpreter<'a, '_> {
             kind: capture.kind,
             site: self.pass.site(spot),
             side: self.side(),
+            own_allocator: capture.own_allocator,
         })
     }
 

@@ -8,13 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::Invocation;
 use super::effect::{Effect, Verdict};
 use super::function::Interpreter;
-use super::object::{Kind, Object, Region, mix};
+use super::object::{Kind, Object, mix};
 use super::summary::Summary;
 use super::value::{Pointer, Value};
 use super::{Analysis, Doubts, Export, Hazard, Import, Imports};
 use crate::analysis::models::Models;
 use crate::analysis::pass::Pass;
-use crate::facts::{Key, Side, Symbol, SymbolId, Usage};
+use crate::facts::{Key, ReferenceKind, Side, Symbol, SymbolId, Usage};
 
 /// How often a recursive function is analysed again with its own last summary.
 const RECURSION_ROUNDS: usize = 2;
@@ -65,7 +65,10 @@ impl<'a> Program<'a> {
         let mut exports = Vec::new();
         for (id, summary) in summaries {
             if !program.called.contains(&id) {
-                program.conclude(host.symbol(id), &summary);
+                program.conclude(id, &summary);
+            }
+            if let Some(signature) = host.facts.signatures.get(&id) {
+                program.doubts.add_if_allocator(host.symbol(id), signature, &summary);
             }
             exports.extend(export(host, id, summary));
         }
@@ -85,12 +88,16 @@ impl<'a> Program<'a> {
     }
 
     /// Nothing here calls the function, so what was waiting for a caller is decided now.
-    fn conclude(&mut self, function: &Symbol, summary: &Summary) {
-        self.doubts.shared_registered |=
-            summary.writes.iter().any(|(object, contents)| contents.registered && object.is_older());
-        for effect in summary.effects.iter().filter(|effect| effect.verdict() > Verdict::Open) {
+    fn conclude(&mut self, function: SymbolId, summary: &Summary) {
+        let registers = summary.writes.iter().any(|(object, contents)| contents.registered && object.is_older());
+        self.doubts.add(Doubts::SHARED_REGISTERED, registers);
+        // Whoever has its address calls it, with pointers that are not seen.
+        let mut uses = self.host.users().of(self.host.facts, function);
+        let is_handed_on = uses.any(|(user, it)| it.kind == ReferenceKind::Address && self.host.emitted.contains(user));
+        let least = if is_handed_on { Verdict::Wrong } else { Verdict::Presumed };
+        for effect in summary.effects.iter().filter(|effect| effect.verdict() >= least) {
             if effect.judged_in.is_some() && !effect.guard.is_pivotal() {
-                self.report(effect.clone(), Some(function.key));
+                self.report(effect.clone(), Some(self.host.symbol(function).key));
             }
         }
     }
@@ -194,22 +201,4 @@ fn export(pass: &Pass, id: SymbolId, summary: Arc<Summary>) -> Option<Export> {
         name: symbol.name.clone(),
         summary,
     })
-}
-
-impl Hazard {
-    /// Whether memory that is registered somewhere in the program, by a pointer that was lost track of, could be this.
-    pub fn could_be_registered(&self) -> Doubts {
-        let mut doubts = Doubts::default();
-        for object in self
-            .effect
-            .pointer
-            .pointers()
-            .map(|pointer| &pointer.object)
-            .filter(|_| self.effect.need.side() == Side::Device)
-        {
-            doubts.shared_registered |= object.region() == Region::Container || object.is_older();
-            doubts.unknown_registered |= matches!(object.region(), Region::Static | Region::Container | Region::Heap);
-        }
-        doubts
-    }
 }

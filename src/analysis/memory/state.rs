@@ -26,6 +26,7 @@ pub static UNTOUCHED: Contents = Contents {
     escaped: None,
     owned: Vec::new(),
     registered: false,
+    queried: false,
 };
 
 impl State {
@@ -78,6 +79,7 @@ impl State {
         let contents = self.contents(object);
         let mut value = match contents.fill_at(offset) {
             Some(fill) if stride == 0 => value_in(fill, offset, 0),
+            Some(_) if contents.is_all_written() => Value::Unset,
             _ => value_in(&self.background(object), offset, stride),
         };
         for segment in contents.segments.iter().filter(|_| stride != 0) {
@@ -200,8 +202,12 @@ impl State {
         }
     }
 
-    pub fn register(&mut self, address: &Value) {
-        address.pointers().for_each(|pointer| self.edit(&pointer.object).registered = true);
+    pub fn register(&mut self, address: &Value, is_query: bool) {
+        for pointer in address.pointers() {
+            let contents = self.edit(&pointer.object);
+            contents.registered = true;
+            contents.queried |= is_query;
+        }
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Captured {
     /// What makes the capture: its own name in the list, or else the default.
     pub site: Site,
     pub side: Side,
+    /// The class of what is captured has an `operator new`.
+    pub own_allocator: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

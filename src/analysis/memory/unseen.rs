@@ -3,6 +3,7 @@
 use super::binding::Arguments;
 use super::calls::Invocation;
 use super::contents::{Fill, Range, WORD};
+use super::doubts::Doubts;
 use super::effect::Need;
 use super::function::Interpreter;
 use super::value::Value;
@@ -71,7 +72,7 @@ impl Interpreter<'_, '_> {
                 let state = &mut self.path.state;
                 let moves_registered = !is_this
                     && state.contents(&pointer.object).owned.iter().any(|(_, owned)| state.contents(owned).registered);
-                self.program.doubts.shared_registered |= moves_registered;
+                self.program.doubts.add(Doubts::SHARED_REGISTERED, moves_registered);
                 match (passing.constant, passing.number || (is_this && only_numbers)) {
                     (true, true) => {}
                     (true, false) => state.leak(&pointer.object, range),

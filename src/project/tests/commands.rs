@@ -129,6 +129,8 @@ fn architectures_are_clangs_and_oldest_first() {
     for (command, architectures) in cases {
         assert_eq!(machine.unit(&format!("{command} a.cu")).architectures, strings(architectures), "{command}");
     }
+    let repeated = machine.unit("nvcc -arch=sm_80 -gencode arch=compute_70,code=sm_70 -arch=sm_90 a.cu");
+    assert_eq!(repeated.architectures, ["sm_70", "sm_90"]);
     assert!(machine.unit("hipcc --offload-arch=gfx942:sramecc+:xnack+ a.hip").unified_memory);
     assert!(!machine.unit("hipcc --offload-arch=gfx942:xnack- a.hip").unified_memory);
 }
