@@ -49,7 +49,7 @@ pub struct Model {
     pub inserts: bool,
     /// It returns the pointer that its object or first argument is or wraps.
     pub forwards: bool,
-    /// It follows every raw pointer that it is given.
+    /// It follows every raw pointer, and every iterator of a `std::vector`, that it is given.
     pub follows: Option<Follower>,
     /// It follows nothing if its first argument is a null `void*`, but only says how much scratch memory it needs.
     pub sizes_scratch: bool,
@@ -170,6 +170,7 @@ struct Table {
     standard_namespaces: Vec<String>,
     parallel_namespaces: Vec<String>,
     transparent: Vec<String>,
+    plain_iterators: Vec<String>,
     unified_memory_queries: Vec<String>,
     device_policies: Vec<String>,
     host_policies: Vec<String>,
@@ -235,6 +236,10 @@ impl Models {
     /// The name belongs to a library that launches kernels.
     pub fn is_parallel(name: &str) -> bool {
         TABLE.parallel_namespaces.iter().any(|space| name.split("::").next() == Some(space))
+    }
+
+    pub fn is_plain_iterator(class: &str) -> bool {
+        TABLE.plain_iterators.iter().any(|known| known == class)
     }
 
     /// The side on which a Thrust algorithm that the host calls follows its raw pointers, if that is certain.
