@@ -29,7 +29,7 @@ fn what_nvcc_refuses_is_reported_and_what_it_accepts_is_not_said_to_be_refused()
 /// The mistake at the end shows that the whole unit was read.
 #[test]
 fn what_only_nvcc_accepts_is_checked_and_clean() {
-    const COMMAND: &str = "nvcc -std=c++17 --extended-lambda -arch=sm_90";
+    const COMMAND: &str = "nvcc -std=c++17 --extended-lambda -arch=sm_90 -rdc=true";
     const MISTAKE: &str = "__global__ void last(int* p) { *p = 0; }\nvoid wrong() { int n; last<<<1, 1>>>(&n); }\n";
     let programs = entries(&common::repository().join("tests/dialect"));
     assert!(programs.len() > 10);

@@ -75,9 +75,9 @@ typedef struct {
   // Instantiate a function only when its body is asked for.
   bool lazy;
   bool skip_device_bodies;
-  // Redeclarations pool their targets, where Clang would overload on them.
+  // Targets are no part of a signature: redeclarations pool them, and overload resolution ignores them.
   bool merge_targets;
-  // Accept a missing `template`, an initialized array of variable length, and arithmetic on `void*`.
+  // Accept the C++ that `driver/syntax.cpp` describes.
   bool lenient_syntax;
   // `long double` on the device has the layout that it has on the host.
   bool host_long_double;

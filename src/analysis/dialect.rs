@@ -24,9 +24,10 @@ const ABOUT_TARGETS: &[&str] = &[
     "err_variadic_device_fn",
 ];
 
-/// nvcc only warns of these, or ignores the pragma.
+/// nvcc lets these pass, and Clang recovers from them.
 const LET_PASS_BY_NVCC: &[&str] = &[
     "err_goto_into_protected_scope",
+    "err_missing_dependent_template_keyword",
     "err_pragma_loop_compatibility",
     "err_pragma_loop_precedes_nonloop",
     "err_requires_positive_value",

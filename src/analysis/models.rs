@@ -172,6 +172,7 @@ struct Table {
     transparent: Vec<String>,
     plain_iterators: Vec<String>,
     unified_memory_queries: Vec<String>,
+    large_bar_queries: Vec<String>,
     device_policies: Vec<String>,
     host_policies: Vec<String>,
     function: Vec<Model>,
@@ -263,9 +264,9 @@ impl Models {
             .then_some(Side::Host)
     }
 
-    /// The words by which a program asks whether the device can read all of the host's memory.
-    pub fn unified_memory_queries() -> impl Iterator<Item = &'static str> {
-        TABLE.unified_memory_queries.iter().map(String::as_str)
+    /// The words by which a program asks whether this side can follow a pointer to the other's memory.
+    pub fn access_queries(side: Side) -> &'static [String] {
+        if side == Side::Device { &TABLE.unified_memory_queries } else { &TABLE.large_bar_queries }
     }
 
     pub fn namespaces() -> impl Iterator<Item = &'static str> {

@@ -65,8 +65,6 @@ pub struct Reference {
     pub kind: ReferenceKind,
     /// It is folded to a constant, or stands in a branch that a constant rules out.
     pub dead: bool,
-    /// A call of a constexpr function that is a constant expression.
-    pub constant: bool,
     pub usage: Option<Usage>,
     /// The constants and functions that a host call's arguments are computed from.
     pub inputs: Vec<Key>,

@@ -77,6 +77,8 @@ pub struct Capture {
     pub read: bool,
     /// A statement such as `n += 1;` changes it.
     pub updated: Option<Spot>,
+    /// The first thing that the body does with it is to assign to it.
+    pub assigned_first: bool,
     /// The body does something else with it, which may read or write.
     pub exposed: bool,
     pub first_in_constexpr_if: bool,

@@ -8,6 +8,8 @@ use super::{Key, Spot, SymbolId};
 #[serde(default)]
 pub struct Flow {
     pub registers: usize,
+    /// The integer parameters that something is tested to be less than, as in `i < n`.
+    pub counts: Vec<usize>,
     /// Those whose address goes anywhere.
     pub locals: Vec<Local>,
     /// In reverse postorder, the entry first.

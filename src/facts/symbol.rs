@@ -36,7 +36,7 @@ pub enum Attribute {
 pub struct Function {
     pub host: Attribute,
     pub device: Attribute,
-    /// It is `extern "C"`, and so is a device function of the same name.
+    /// It is `extern "C"`, and a device function of the same name is too, or has the same type.
     pub device_twin: bool,
     pub kernel: Option<Box<Kernel>>,
     pub kernel_spelling: Option<KernelSpelling>,

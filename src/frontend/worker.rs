@@ -49,8 +49,8 @@ struct Session {
     models: Models,
     orders: Receiver<Order>,
     seen: RefCell<FxHashMap<PathBuf, Seen>>,
-    /// The first launch that was closed up in each file, by its real path.
-    respelt: RefCell<FxHashMap<PathBuf, usize>>,
+    /// By each file's real path: the name of an objection, and its offset.
+    respelt: RefCell<Vec<(PathBuf, &'static str, usize)>>,
     started: Instant,
 }
 
@@ -101,9 +101,9 @@ impl Session {
     /// The objections so far, unless an error has spoilt the tree.
     fn objections(&self, tree: &mut Tree) -> Result<Vec<Objection>, Reply> {
         let Diagnostics { reported, mut waived, mut refusals } = tree.ask(HC_DIAGNOSTICS, 0);
-        waived.extend(self.respelt.borrow().iter().filter_map(|(path, offset)| {
+        waived.extend(self.respelt.borrow().iter().filter_map(|(path, name, offset)| {
             let place = Spot(tree.facts.files.iter().position(|file| file.path == *path)?, *offset as u32);
-            Some(Diagnostic { name: spelling::SPACED_LAUNCH.to_owned(), place, ..Diagnostic::default() })
+            Some(Diagnostic { name: (*name).to_owned(), place, ..Diagnostic::default() })
         }));
         let misspelt_kernels = tree
             .facts
@@ -240,10 +240,10 @@ impl Client for Session {
     }
 
     fn respell(&self, path: &Path, contents: &mut [u8]) {
-        if self.job.unit.compiler != Compiler::Clang
-            && let Some(offset) = spelling::close_up_launches(contents)
-        {
-            self.respelt.borrow_mut().extend(path.canonicalize().map(|path| (path, offset)));
+        if self.job.unit.compiler != Compiler::Clang {
+            for (name, offset) in spelling::mend(contents) {
+                self.respelt.borrow_mut().extend(path.canonicalize().map(|path| (path, name, offset)));
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 use super::{Candidate, Check, Context, Rule};
 use crate::analysis::emission::Reach;
 use crate::analysis::pass::Pass;
-use crate::analysis::spelling::SPACED_LAUNCH;
+use crate::analysis::spelling::{PRAGMA_IN_MACRO, SPACED_LAUNCH};
 use crate::facts::{Objection, ReferenceKind, Site};
 use crate::finding::Level;
 
@@ -21,7 +21,7 @@ Finds code that is no mistake, but that Clang 22 does not compile:
 - an error in a template that nothing instantiates, which older compilers let pass;
 - what nvcc allows: `min` and `max` on the host, narrowing in braces, a `__shared__` variable with a constructor,
   `<< <` for `<<<`, a missing `template` keyword, a jump past an initialisation, an initialised array of variable
-  length, arithmetic on `void*`, a `#pragma unroll` that it ignores.
+  length, arithmetic on `void*`, a `#pragma unroll` that it ignores or that a macro holds.
 
 It is a note, and a warning with `--portable-to clang`. A unit that nvcc builds gets it only with that flag.
 
@@ -53,7 +53,9 @@ __host__ __device__ inline void Walker::step(float d) { x += d; }
 
 ## Limits
 
-Any other error of Clang's, even on code that nvcc accepts, means that the unit is not checked.
+Any other error of Clang's, even on code that nvcc accepts, means that the unit is not checked. Two of nvcc's
+liberties are read without a finding: `this->constant` in `if constexpr`, and a `constexpr` template that can never be
+constant.
 "#,
     checks: &[Check::Pass(check)],
 };
@@ -126,6 +128,7 @@ fn explain(pass: &Pass, objection: &Objection) -> (Site, String, &'static str) {
             "fill the array after declaring it, or use a `std::vector`",
         ),
         "void_pointer_arithmetic" => ("Clang rejects arithmetic on `void*`".to_owned(), "cast the pointer to `char*`"),
+        PRAGMA_IN_MACRO => ("Clang rejects a macro that expands to `#pragma`".to_owned(), "use `_Pragma(\"…\")`"),
         SPACED_LAUNCH => ("Clang rejects a space within `<<<` or `>>>`".to_owned(), "remove the space"),
         _ => (format!("Clang rejects this: {message}"), "change the code as the message says"),
     };

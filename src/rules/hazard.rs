@@ -31,12 +31,17 @@ impl<'a> Scene<'a> {
         let pointer =
             effect.pointer.pointers().min_by_key(|pointer| pointer.object.origin().map(|origin| &origin.site))?;
         let scene = Self { host, device, hazard, effect, pointer };
-        let asks_for_access = || {
+        let asks_for_access = |side| {
             let text = (context.read)(&effect.first_site().file.path);
-            Models::unified_memory_queries().any(|word| directives::mentions(&text, word))
+            Models::access_queries(side).iter().any(|word| directives::mentions(&text, word))
         };
-        let is_made_legal = matches!(effect.need, Need::Follow(Side::Device) | Need::BelongTo(Side::Device))
-            && (context.device_reads_host_memory() || asks_for_access());
+        let is_made_legal = match effect.need {
+            Need::Follow(Side::Device) | Need::BelongTo(Side::Device) => {
+                context.device_reads_host_memory() || asks_for_access(Side::Device)
+            }
+            Need::Follow(Side::Host) => asks_for_access(Side::Host),
+            _ => false,
+        };
         // An ordinary lambda that only kernels run is no mistake in waiting on the host.
         let is_hypothetical = scene.judged_in().is_some_and(|id| host.symbol(id).follows_its_users());
         let is_worth_a_note = (scene.is_shadow() || scene.has_launch()) && !is_hypothetical;

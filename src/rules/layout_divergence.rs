@@ -4,7 +4,7 @@ use super::candidate::landmark;
 use super::{Candidate, Check, Claim, Context, Prediction, Rule};
 use crate::analysis::layout::{Comparison, Difference, Mismatch};
 use crate::analysis::pass::Pass;
-use crate::facts::{Reference, ShapeId, Side, Site, SymbolId};
+use crate::facts::{Key, Reference, Shape, ShapeId, Side, Site, SymbolId};
 use crate::finding::Level;
 
 pub static RULE: Rule = Rule {
@@ -55,7 +55,7 @@ void launch(Options options, int* out) { run<<<1, 1>>>(options, out); }
 ## Limits
 
 A class behind a pointer counts only if emitted code on both sides accesses its members or takes its size. A
-number behind a pointer counts only where the runtime copies it.
+number behind a pointer counts only where the runtime copies it, and a kernel takes such a pointer.
 "#,
     checks: &[Check::Passes(check)],
 };
@@ -96,7 +96,9 @@ fn crossings<'a>(
     }
     let copied = reference.passed_as_bytes.iter().filter(|_| context.models.copies_between_sides(&to.name));
     let on_device = |own: ShapeId| {
-        let key = host.facts.shapes.get(&own)?.key;
+        let Shape { key, place, .. } = *host.facts.shapes.get(&own)?;
+        // Numbers that no kernel is given only make a round trip.
+        (place.is_some() || is_behind_a_parameter(device, key)).then_some(())?;
         device
             .facts
             .shapes
@@ -105,6 +107,21 @@ fn crossings<'a>(
             .map(|(theirs, _)| crossing((own, *theirs), None, true))
     };
     copied.copied().filter_map(on_device).collect()
+}
+
+fn is_behind_a_parameter(device: &Pass, number: Key) -> bool {
+    let kernels = device.facts.definitions().filter_map(|(id, _)| device.symbol(id).kernel());
+    let mut pending: Vec<ShapeId> =
+        kernels.flat_map(|kernel| &kernel.parameters).map(|parameter| parameter.shape).collect();
+    let mut seen = FxHashSet::default();
+    while let Some(id) = pending.pop() {
+        let Some(shape) = device.facts.shapes.get(&id).filter(|_| seen.insert(id)) else { continue };
+        if shape.key == number {
+            return true;
+        }
+        pending.extend(shape.parts());
+    }
+    false
 }
 
 fn check(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {

@@ -52,8 +52,9 @@ int count_even(int* managed_hits) {
 
 ## Limits
 
-The lambda, the call that launches it and the later use must stand in one function. A capture that the lambda also
-reads is taken for scratch space.
+The lambda, the call that launches it and the later use must stand in one function. A capture is taken for scratch
+space if the lambda reads it too and the host only reads the variable, or if the lambda first assigns to it and the host
+calls the lambda.
 "#,
     checks: &[Check::Hazard(check_shared), Check::Passes(check_lost_state)],
 };
@@ -116,7 +117,7 @@ fn lost_state(host: &Pass, device: &Pass, owner: SymbolId, closure: &Closure) ->
     });
     let (capture, used_at, message) = match called_again {
         Some(spot) => (
-            closure.captures.iter().find(|capture| is_changed(capture))?,
+            closure.captures.iter().find(|capture| is_changed(capture) && !capture.assigned_first)?,
             spot,
             "the host calls this lambda again, but",
         ),

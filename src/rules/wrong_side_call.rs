@@ -54,7 +54,8 @@ void launch(int* out) { draw<<<1, 1>>>(Rng{next_seed()}, out); }
 
 A call in an annotated function that the offending side does not emit is latent. In a unit that nvcc builds, a
 host-device function counts only if code of that side reaches it. Under `--hipstdpar` the device may call any host
-function. Calls through pointers belong to `code-pointer-crosses-sides`.
+function. A host-device function may use the operators of HIP's `__half`, which work on the host whatever their mark.
+Calls through pointers belong to `code-pointer-crosses-sides`.
 "#,
     checks: &[Check::Pass(check)],
 };
@@ -65,13 +66,23 @@ fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
     for (within, body) in pass.facts.definitions().filter(|(within, _)| pass.symbol(*within).exists_on(pass.side())) {
         for reference in &body.references {
             let to = pass.symbol(reference.to);
-            let is_allowed = reference.kind == ReferenceKind::Launch && launches_on_device;
+            let is_allowed = reference.kind == ReferenceKind::Launch && launches_on_device
+                || is_half_arithmetic(pass, within, reference);
             if to.function.is_some() && context.is_wrong_side(pass, reference) && !is_allowed {
                 candidates.extend(report(context, pass, within, reference));
             }
         }
     }
     candidates
+}
+
+/// HIP before 6.3 marks the operators of `__half` `__device__`. Their code suits the host too, and where Clang does not
+/// notice a host-device function's call, it generates them there.
+fn is_half_arithmetic(pass: &Pass, within: SymbolId, reference: &Reference) -> bool {
+    let callee = pass.symbol(reference.to);
+    pass.symbol(within).target() == Target::Both
+        && callee.name.contains("operator")
+        && pass.site(callee.place).file.path.ends_with("amd_detail/amd_hip_fp16.h")
 }
 
 fn report(context: &Context, pass: &Pass, within: SymbolId, reference: &Reference) -> Vec<Candidate> {

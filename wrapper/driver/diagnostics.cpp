@@ -15,6 +15,7 @@ StringRef nameOf(unsigned id) {
 #include <clang/Basic/DiagnosticASTKinds.inc>
 #include <clang/Basic/DiagnosticCommonKinds.inc>
 #include <clang/Basic/DiagnosticLexKinds.inc>
+#include <clang/Basic/DiagnosticParseKinds.inc>
 #include <clang/Basic/DiagnosticSemaKinds.inc>
 #undef DIAG
   default: return "";

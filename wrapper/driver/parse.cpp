@@ -176,7 +176,8 @@ private:
     compiler.getPreprocessor().EnterMainSourceFile();
     parser.Initialize();
     EnterExpressionEvaluationContext evaluated(sema, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
-    while (parser.getCurToken().isNot(tok::eof)) {
+    // After a missing header Clang reports nothing more.
+    while (parser.getCurToken().isNot(tok::eof) && !sema.getDiagnostics().hasFatalErrorOccurred()) {
       Parser::DeclGroupPtrTy group;
       auto imports = Sema::ModuleImportState::NotACXX20Module;
       parser.ParseTopLevelDecl(group, imports);

@@ -8,9 +8,8 @@ using namespace clang;
 namespace hipcheck {
 namespace {
 
-const FunctionTemplateDecl* findInPrimaryTemplate(NestedNameSpecifier scope, const IdentifierInfo* name) {
-  if (scope.getKind() != NestedNameSpecifier::Kind::Type) return nullptr;
-  auto* type = dyn_cast<TemplateSpecializationType>(scope.getAsType()->getCanonicalTypeInternal());
+const FunctionTemplateDecl* findInPrimaryTemplate(const Type* owner, DeclarationName name) {
+  auto* type = owner ? dyn_cast<TemplateSpecializationType>(owner->getCanonicalTypeInternal()) : nullptr;
   auto* primary = type ? dyn_cast_or_null<ClassTemplateDecl>(type->getTemplateName().getAsTemplateDecl()) : nullptr;
   const CXXRecordDecl* record = primary ? primary->getTemplatedDecl()->getDefinition() : nullptr;
   return record ? record->lookup(name).find_first<FunctionTemplateDecl>() : nullptr;
@@ -25,9 +24,18 @@ ExprResult castTo(Sema& sema, QualType type, Expr* operand) {
   return sema.BuildCStyleCastExpr(location, sema.Context.getTrivialTypeSourceInfo(type, location), location, operand);
 }
 
+// Clang evaluates the object in `this->constant`, although a static member does not depend on it.
+void dropObjectsOfStaticMembers(Sema& sema, Stmt* node) {
+  if (auto* access = dyn_cast<MemberExpr>(node); access && isa<VarDecl, EnumConstantDecl>(access->getMemberDecl()))
+    if (isa<CXXThisExpr, DeclRefExpr>(access->getBase()->IgnoreParenImpCasts()))
+      access->setBase(sema.ActOnIntegerConstant(access->getBeginLoc(), 0).get());
+  for (Stmt* child : node->children())
+    if (child) dropObjectsOfStaticMembers(sema, child);
+}
+
 } // namespace
 
-// `A<T>::f<1>()` needs no `template` if the primary template of `A` has a member template `f`.
+// `A<T>::f<1>()` and `a.f<1>()` need no `template` if the primary template of `A` has a member template `f`.
 HOOK(
     TemplateNameKind, TemplateName,
     "_ZN5clang4Sema14isTemplateNameEPNS_5ScopeERNS_12CXXScopeSpecEbRKNS_13UnqualifiedIdENS_9OpaquePtrINS_8QualTypeEEEbRNS8_INS_12TemplateNameEEERbb",
@@ -35,10 +43,13 @@ HOOK(
     bool isEntering, Sema::TemplateTy& result, bool& isUnknownMember, bool isTentative) {
   TemplateNameKind kind = originalTemplateName(sema, scope, qualifier, hasKeyword, name, object, isEntering, result,
                                                isUnknownMember, isTentative);
-  if (kind != TNK_Non_template || !isUnknownMember || !Hooks::active->lenientSyntax || hasKeyword || isEntering ||
-      !qualifier.isSet() || name.getKind() != UnqualifiedIdKind::IK_Identifier)
+  if (kind != TNK_Non_template || !isUnknownMember || !Hooks::active->lenientSyntax || hasKeyword || isEntering)
     return kind;
-  const FunctionTemplateDecl* member = findInPrimaryTemplate(qualifier.getScopeRep(), name.Identifier);
+  NestedNameSpecifier written = qualifier.getScopeRep();
+  const Type* owner = written.getKind() == NestedNameSpecifier::Kind::Type
+                          ? written.getAsType()
+                          : Sema::GetTypeFromParser(object).getTypePtrOrNull();
+  const FunctionTemplateDecl* member = findInPrimaryTemplate(owner, sema.GetNameFromUnqualifiedId(name).getName());
   if (!member) return kind;
   Hooks::active->waivers.push_back({"missing_template", name.getBeginLoc(), nullptr, member});
   isUnknownMember = false;
@@ -73,6 +84,23 @@ HOOK(ExprResult, Arithmetic,
   if (!first.isUsable() || !second.isUsable()) return ExprError();
   ExprResult result = originalArithmetic(sema, scope, location, token, first.get(), second.get());
   return result.isUsable() && !assigns && !isVoidPointer(right) ? castTo(sema, left->getType(), result.get()) : result;
+}
+
+HOOK(Sema::ConditionResult, Condition,
+     "_ZN5clang4Sema14ActOnConditionEPNS_5ScopeENS_14SourceLocationEPNS_4ExprENS0_13ConditionKindEb", Sema& sema,
+     Scope* scope, SourceLocation location, Expr* condition, Sema::ConditionKind kind, bool mayBeMissing) {
+  if (Hooks::active->lenientSyntax && kind == Sema::ConditionKind::ConstexprIf && condition &&
+      !condition->isInstantiationDependent())
+    dropObjectsOfStaticMembers(sema, condition);
+  return originalCondition(sema, scope, location, condition, kind, mayBeMissing);
+}
+
+// Whether a template can be evaluated as a constant matters only where that is asked of it.
+HOOK(bool, Constexpr, "_ZN5clang4Sema32CheckConstexprFunctionDefinitionEPKNS_12FunctionDeclENS0_18CheckConstexprKindE",
+     Sema& sema, const FunctionDecl* function, Sema::CheckConstexprKind kind) {
+  bool isExcused =
+      Hooks::active->lenientSyntax && kind == Sema::CheckConstexprKind::Diagnose && function->isTemplated();
+  return isExcused || originalConstexpr(sema, function, kind);
 }
 
 } // namespace hipcheck

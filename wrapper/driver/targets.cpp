@@ -77,6 +77,11 @@ void Hooks::blame(Sema& sema) {
 HOOK(SemaCUDA::CUDAFunctionPreference, Preference, "_ZN5clang8SemaCUDA18IdentifyPreferenceEPKNS_12FunctionDeclES3_",
      SemaCUDA& cuda, const FunctionDecl* function, const FunctionDecl* callee) {
   SemaCUDA::CUDAFunctionPreference preference = originalPreference(cuda, function, callee);
+  // nvcc resolves a call without regard to targets. Clang's own headers rely on them, except in a substitution.
+  if (preference <= SemaCUDA::CFP_WrongSide && active->mergeTargets && !callee->hasAttr<CUDAInvalidTargetAttr>()) {
+    if (!cuda.SemaRef.getSourceManager().isInSystemHeader(callee->getLocation())) return SemaCUDA::CFP_HostDevice;
+    if (cuda.SemaRef.isSFINAEContext()) return SemaCUDA::CFP_WrongSide;
+  }
   const Decl* caller = callerOr(function, cuda);
   if (!caller || (preference != SemaCUDA::CFP_Never && active->relaxed.empty()) || cuda.SemaRef.isSFINAEContext())
     return preference;
@@ -97,7 +102,8 @@ HOOK(bool, Call, "_ZN5clang8SemaCUDA9CheckCallENS_14SourceLocationEPNS_12Functio
   const Decl* caller = callerOr(function, cuda);
   if (!caller) return true;
   active->recentlyRefused.erase(caller);
-  if (active->relaxed.count(pairOf(caller, callee)))
+  if ((active->mergeTargets || !active->relaxed.empty()) &&
+      originalPreference(cuda, function, callee) == SemaCUDA::CFP_Never)
     active->waivers.push_back(
         {sema.isUnevaluatedContext() ? "unevaluated_call" : "evaluated_call", location, function, callee});
   return true;

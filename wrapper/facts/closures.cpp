@@ -19,6 +19,8 @@ struct Uses {
   // Anything else, which may do either.
   bool exposed = false;
   bool firstInConstexprIf = false;
+  // Its first use is a statement such as `n = 1;`.
+  bool assignedFirst = false;
 };
 
 // How a body uses each variable; `this` goes by null.
@@ -67,8 +69,12 @@ private:
         (cast->getCastKind() == CK_LValueToRValue || (cast->getCastKind() == CK_NoOp && seenAs.isConstQualified()))) {
       enter(cast->getSubExpr())->read = true;
     } else if (isDiscarded && binary && binary->isAssignmentOp()) {
-      enter(binary->getLHS())->updated = binary->getExprLoc();
       find(binary->getRHS(), false);
+      auto* name = dyn_cast<DeclRefExpr>(binary->getLHS()->IgnoreParens());
+      bool isFirst = name && binary->getOpcode() == BO_Assign && !uses.count(name->getDecl());
+      Uses* target = enter(binary->getLHS());
+      target->updated = binary->getExprLoc();
+      target->assignedFirst |= isFirst;
     } else if (isDiscarded && unary && unary->isIncrementDecrementOp()) {
       enter(unary->getSubExpr())->updated = unary->getExprLoc();
     } else if (auto* call = dyn_cast<CallExpr>(value); call && isDiscarded) {
@@ -167,6 +173,7 @@ void writeCaptures(Tree& tree, Json& json, const LambdaExpr* lambda) {
     writeCapturedType(tree, json, capture.getCaptureKind() == LCK_This ? type->getPointeeType() : type);
     Uses use = uses[variable];
     flag(json, "read", use.read);
+    flag(json, "assigned_first", use.assignedFirst);
     flag(json, "exposed", use.exposed);
     flag(json, "first_in_constexpr_if", use.firstInConstexprIf);
     if (use.updated.isValid()) tree.files.place(json, "updated", use.updated);

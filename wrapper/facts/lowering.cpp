@@ -307,6 +307,10 @@ Operand Lowering::VisitBinaryOperator(const BinaryOperator* operation) {
     return first;
   }
   if (first.kind == Operand::Integer && second.kind == Operand::Integer) return evaluate(operation);
+  if (auto* name = dyn_cast<DeclRefExpr>(right->IgnoreParenImpCasts()); name && isa<ParmVarDecl>(name->getDecl()))
+    if (llvm::is_contained({BO_LT, BO_GE}, operation->getOpcode()) && name->getType()->isIntegerType() &&
+        !name->refersToEnclosingVariableOrCapture())
+      flow.counts.insert(cast<ParmVarDecl>(name->getDecl())->getFunctionScopeIndex());
   if (operation->isRelationalOp() || operation->isEqualityOp())
     return compare(operation->getOpcodeStr(), first, second);
   if (!operation->getType()->isPointerType() || isDistance(right)) return {};

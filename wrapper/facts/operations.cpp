@@ -68,6 +68,7 @@ void Flow::write(Tree& tree, Json& json) {
   blankIntegers(*this, tree.context.getLangOpts().CUDAIsDevice);
   Liveness live(*this);
   json.attribute("registers", registers);
+  list(json, "counts", counts);
   objects(json, "locals", live.addressed.set_bits(), [&](unsigned index) {
     json.attribute("index", index);
     writeLocal(tree, json, locals[index]);

@@ -61,6 +61,8 @@ struct Flow {
   std::vector<Block> blocks;
   std::vector<Local> locals;
   unsigned registers = 0;
+  // The parameters that something is tested to be less than.
+  llvm::SmallSetVector<unsigned, 2> counts;
 
   // Drops what only computes unused values, and writes the rest.
   void write(Tree& tree, Json& json);

@@ -113,9 +113,6 @@ void References::writeReference(Json& json, const Reference& reference, Comparab
   if (!reference.usage.empty()) json.attribute("usage", reference.usage);
   if (!reference.call || !comparables) return;
   if (!context.getLangOpts().CUDAIsDevice) list(json, "inputs", comparables->inputsOf(reference.call));
-  if (auto* callee = cast<FunctionDecl>(reference.to); !reference.dead && context.getLangOpts().CUDAIsDevice &&
-                                                       callee->isConstexpr() && !hasWritten<CUDADeviceAttr>(callee))
-    flag(json, "constant", !reference.call->isValueDependent() && reference.call->isEvaluatable(context));
   SmallVector<unsigned, 2> erased;
   for (const Expr* argument : reference.call->arguments())
     if (QualType written = argument->IgnoreParenCasts()->getType(); argument->getType()->isVoidPointerType())

@@ -40,10 +40,12 @@ void writeKernel(Tree& tree, Json& json, const FunctionDecl* kernel) {
   flag(json, "defined_as_friend", written->isThisDeclarationADefinition() && written->getFriendObjectKind());
 }
 
-// Two `extern "C"` overloads are one symbol, whichever of them was declared in time for a call.
+// A C function and its overload for the device are one function, whichever of them a call was resolved to.
 bool hasDeviceTwin(const FunctionDecl* function) {
-  auto isTwin = [](const NamedDecl* other) {
-    return isa<FunctionDecl>(other) && cast<FunctionDecl>(other)->isExternC() && other->hasAttr<CUDADeviceAttr>();
+  auto isTwin = [&](const NamedDecl* found) {
+    auto* other = dyn_cast<FunctionDecl>(found);
+    return other && other->hasAttr<CUDADeviceAttr>() &&
+           (other->isExternC() || ASTContext::hasSameType(other->getType(), function->getType()));
   };
   return function->isExternC() &&
          llvm::any_of(function->getTranslationUnitDecl()->lookup(function->getDeclName()), isTwin);

@@ -68,6 +68,9 @@ impl<'a> Binding<'a> {
                     owner.object.elements(owner.offset.wrapping_add(*offset), origin.clone()).into()
                 })
             }
+            Kind::Distance([(left, from), (right, to)]) => {
+                self.object(left).moved(*from, 0).distance_to(&self.object(right).moved(*to, 0))
+            }
             Kind::Allocated(origin) => Object::new(id, Kind::Allocated(self.origin(origin))).into(),
             Kind::Opaque(source) => Object::new(id, Kind::Opaque(*source)).into(),
         };

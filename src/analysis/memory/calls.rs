@@ -6,7 +6,7 @@ use super::binding::{Arguments, Binding};
 use super::contents::WORD;
 use super::effect::{Effect, Frame, Need};
 use super::function::Interpreter;
-use super::object::{Kind, Object, Region};
+use super::object::{Kind, Object, Region, Slot};
 use super::summary::Summary;
 use super::value::Value;
 use crate::facts::{Call, Key, Side, Signature, Spot, Symbol, SymbolId};
@@ -145,12 +145,26 @@ impl<'a> Interpreter<'a, '_> {
             || value.pointers().any(|pointer| self.path.state.contents(&pointer.object).values().any(is_device))
     }
 
+    /// A parameter that is passed on as a count is one itself.
+    fn counts_to_zero(&mut self, summary: &Summary, arguments: &Arguments) -> bool {
+        let counts = || summary.counts.iter().map(|index| arguments.at(*index));
+        for count in counts().filter_map(Value::pointer) {
+            if let Kind::Argument(Slot::Parameter(own)) = count.object.kind()
+                && !self.counts.contains(own)
+            {
+                self.counts.push(*own);
+            }
+        }
+        counts().any(|count| *count == Value::Integer(0))
+    }
+
     /// None if the callee never returns.
     pub fn apply(&mut self, summary: &Summary, call: &Invocation, is_launch: bool) -> Option<Value> {
         let (site, guard) = (self.pass.site(call.place), self.path.guard.clone());
         let mut binding = Binding::new(&self.path.state, &guard, &call.arguments, self.here, &site);
         let mut callee: Option<Arc<str>> = None;
-        for effect in &summary.effects {
+        let has_no_elements = self.counts_to_zero(summary, &call.arguments);
+        for effect in summary.effects.iter().filter(|it| !(has_no_elements && matches!(it.need, Need::Follow(_)))) {
             let pointer = binding.value(&effect.pointer);
             if self.is_plainly_right(effect.need, &pointer) {
                 continue;
@@ -171,6 +185,10 @@ impl<'a> Interpreter<'a, '_> {
             self.unseen_call(&call.arguments);
         }
         binding.write(summary, &mut self.path.state);
+        // A kernel that traps does not stop the host.
+        if !is_launch && !summary.returns_if.is_empty() {
+            self.path.guard = guard.clone().and_callees(&summary.returns_if, &mut |test| binding.test(test))?;
+        }
         (!summary.never_returns).then_some(result)
     }
 }

@@ -44,6 +44,7 @@ pub struct Interpreter<'a, 'p> {
     /// Names the operation at hand, and so what it makes.
     pub here: u64,
     pub calls_parameter: bool,
+    pub counts: Vec<usize>,
     pub flow: &'a Flow,
     /// Parameters whose value is known to be a certain function.
     pub bound: &'p [(usize, Value)],
@@ -70,6 +71,7 @@ impl<'a, 'p> Interpreter<'a, 'p> {
             path: Path::default(),
             here: 0,
             calls_parameter: false,
+            counts: flow.counts.clone(),
             registers: vec![Value::Unknown; flow.registers],
             locals: Vec::new(),
             effects: Vec::new(),
@@ -97,7 +99,7 @@ impl<'a, 'p> Interpreter<'a, 'p> {
     }
 
     /// `loops` has, for each head of a loop, every state that has reached it so far.
-    fn sweep(&mut self, heads: &FxHashSet<usize>, loops: &mut [Option<State>], widen: bool) -> (Option<State>, bool) {
+    fn sweep(&mut self, heads: &FxHashSet<usize>, loops: &mut [Option<State>], widen: bool) -> (Option<Path>, bool) {
         self.effects.clear();
         self.recorded.clear();
         let blocks = &self.flow.blocks;
@@ -116,7 +118,7 @@ impl<'a, 'p> Interpreter<'a, 'p> {
                 continue;
             }
             if block.returns {
-                exit = Some(self.path.state.clone());
+                exit = Some(self.path.clone());
             }
             for (target, path) in self.branch(index, block) {
                 if target > index {

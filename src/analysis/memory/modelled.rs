@@ -95,7 +95,7 @@ impl Interpreter<'_, '_> {
         let has_scratch = sizes_scratch && call.signature.parameters.first().is_some_and(|first| first.void);
         let only_sizes = if has_scratch { call.arguments.at(0).lies_in(0, 0) } else { Value::Integer(0) };
         let Some((side, guard)) = side.zip(self.path.guard.clone().assuming(&only_sizes, false)) else { return };
-                for (index, argument) in call.arguments.parameters.iter().enumerate() {
+        for (index, argument) in call.arguments.parameters.iter().enumerate() {
             let address = match call.signature.parameters.get(index) {
                 Some(passing) if passing.by == By::Pointer => argument.clone(),
                 Some(passing) if Models::is_plain_iterator(&passing.class) => self.path.state.load(argument),
@@ -109,7 +109,7 @@ impl Interpreter<'_, '_> {
         }
     }
 
-fn scan(&mut self, call: &Invocation) {
+    fn scan(&mut self, call: &Invocation) {
         for (index, address) in call.arguments.parameters.iter().enumerate() {
             if call.signature.parameters.get(index).is_none_or(|passing| passing.by == By::Reference && passing.number)
             {

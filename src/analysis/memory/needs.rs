@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use super::effect::{Effect, Need, Use, Verdict};
-use super::function::Interpreter;
+use super::function::{Interpreter, Path};
 use super::guard::Guard;
 use super::object::{Kind, Region};
-use super::state::State;
 use super::summary::{Summary, find_pivots, identity};
 use super::value::{Pointer, Value};
 use crate::facts::{Side, Spot};
@@ -37,17 +36,19 @@ impl Interpreter<'_, '_> {
     pub fn record(&mut self, mut effect: Effect) {
         effect.pointer = effect.pointer.given(&effect.guard);
         let needs_access = matches!(effect.need, Need::Follow(Side::Device) | Need::BelongTo(Side::Device));
-                let is_excused = (effect.pointer.pointers().map(|pointer| self.path.state.contents(&pointer.object)))
+        let is_excused = (effect.pointer.pointers().map(|pointer| self.path.state.contents(&pointer.object)))
             .any(|contents| contents.queried || (contents.registered && needs_access));
-if !is_excused && self.recorded.insert((effect.need, identity(&effect), effect.guard.clone())) {
+        if !is_excused && self.recorded.insert((effect.need, identity(&effect), effect.guard.clone())) {
             self.effects.push(effect);
         }
     }
 
-    pub fn finish(mut self, exit: Option<State>) -> Summary {
+    pub fn finish(mut self, exit: Option<Path>) -> Summary {
         let mut summary =
             Summary { calls_parameter: self.calls_parameter, never_returns: exit.is_none(), ..Summary::default() };
-        if let Some(state) = exit {
+        summary.counts = std::mem::take(&mut self.counts);
+        if let Some(Path { state, guard }) = exit {
+            summary.returns_if = guard.for_callers().unwrap_or_default();
             summary.record_exit(&state, state.load(&self.returned()));
         }
         find_pivots(&mut self.effects);

@@ -84,6 +84,8 @@ pub enum Kind {
         offset: i64,
         origin: Origin,
     },
+    /// A number that is zero where two places are the same, which only a caller can tell.
+    Distance([(Object, i64); 2]),
     /// A value that is known only at run time, and the function of another unit that returned it.
     Opaque(Option<Key>),
 }
@@ -152,7 +154,7 @@ impl Object {
 
     /// The caller decides what it is.
     pub fn is_input(&self) -> bool {
-        matches!(self.kind(), Kind::Argument(_) | Kind::Held { .. })
+        matches!(self.kind(), Kind::Argument(_) | Kind::Held { .. } | Kind::Distance(_))
     }
 
     /// It was there before the function was entered.
@@ -160,7 +162,7 @@ impl Object {
         match self.kind() {
             Kind::Argument(_) | Kind::Held { .. } | Kind::Global(_) => true,
             Kind::Elements { owner, .. } => owner.is_older(),
-            Kind::Allocated(_) | Kind::Opaque(_) => false,
+            Kind::Allocated(_) | Kind::Distance(_) | Kind::Opaque(_) => false,
         }
     }
 }

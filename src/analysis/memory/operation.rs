@@ -172,6 +172,7 @@ impl<'a> Interpreter<'a, '_> {
             (Relation::Or, left, right) => return truth(left, 0).select(&Value::Integer(1), &truth(right, 1)),
             (_, subject, Value::Integer(bound)) => (subject, bound, false),
             (_, Value::Integer(bound), subject) => (subject, bound, true),
+            (Relation::Equal | Relation::Unequal, left, right) => (left.distance_to(&right), 0, false),
             _ => return Value::Unknown,
         };
         let (below, above) = (|| subject.lies_in(i64::MIN, bound), || subject.lies_in(bound, i64::MAX));

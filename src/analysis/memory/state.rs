@@ -53,7 +53,7 @@ impl State {
                 self.contents(holder).leaked.is_some_and(|range| range.contains(*offset)) || self.is_lost(holder)
             }
             Kind::Global(_) => self.globals_lost,
-            Kind::Opaque(_) => true,
+            Kind::Opaque(_) | Kind::Distance(_) => true,
             Kind::Allocated(_) | Kind::Argument(_) => false,
         }
     }

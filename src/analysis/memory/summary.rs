@@ -30,6 +30,10 @@ pub struct Summary {
     pub runs_unseen_code: bool,
     pub loses_globals: bool,
     pub never_returns: bool,
+    /// The parameters that bound an index. If one is zero, the function is taken to follow nothing.
+    pub counts: Vec<usize>,
+    /// What must hold of its inputs for it to return.
+    pub returns_if: Guard,
     /// It calls or launches a parameter, so it is worth analysing again for a known one.
     pub calls_parameter: bool,
 }

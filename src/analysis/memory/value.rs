@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::guard::{Guard, Test};
-use super::object::{Kind, Object};
+use super::object::{Kind, Object, Region, mix};
 use super::story::Story;
 
 /// A value with more alternatives is unknown.
@@ -19,6 +19,29 @@ pub struct Pointer {
     /// If not zero, an unknown multiple of this is added to the offset.
     pub stride: u32,
     pub story: Story,
+}
+
+impl Pointer {
+    fn distance_to(&self, other: &Self) -> Value {
+        let both = [&self.object, &other.object];
+        // Whatever else has an origin may be another name for some memory.
+        let is_own = |object: &Object| {
+            matches!(object.kind(), Kind::Allocated(_) | Kind::Global(_)) && object.region() != Region::Unknown
+        };
+        let is_fixed = self.stride == 0 && other.stride == 0;
+        if self.object == other.object {
+            if is_fixed { Value::Integer((self.offset != other.offset).into()) } else { Value::Unknown }
+        } else if !both.iter().all(|object| object.is_input() || is_own(object)) {
+            Value::Unknown
+        } else if !both.iter().any(|object| object.is_input()) || !both.iter().all(|object| object.is_older()) {
+            Value::Integer(1)
+        } else if is_fixed {
+            let id = mix(mix(mix(both[0].id(), both[1].id()), self.offset as u64), !other.offset as u64);
+            Object::new(id, Kind::Distance([(both[0].clone(), self.offset), (both[1].clone(), other.offset)])).into()
+        } else {
+            Value::Unknown
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -186,6 +209,20 @@ impl Value {
                 Self::choice(Some(Test::new(object.clone(), low, high)), Self::Integer(1), Self::Integer(0))
             }
             _ => Self::Unknown,
+        })
+    }
+
+    /// A value that is zero just where the two are equal.
+    pub fn distance_to(&self, other: &Self) -> Self {
+        self.map(&mut |left| {
+            other.map(&mut |right| match (left, right) {
+                (Self::Integer(left), Self::Integer(right)) => Self::Integer((left != right).into()),
+                (Self::Pointer(left), Self::Pointer(right)) => left.distance_to(right),
+                (Self::Integer(number), value) | (value, Self::Integer(number)) => {
+                    value.lies_in(*number, *number).negated()
+                }
+                _ => Self::Unknown,
+            })
         })
     }
 

@@ -96,10 +96,10 @@ pub fn constexpr_calls(device: &Pass) -> impl Iterator<Item = Rejection> {
             .path
             .file_stem()
             .is_some_and(|stem| ["cmath", "std_abs"].iter().any(|header| stem == *header));
+        let is_annotated_by_clang = device.site(to.place).file.path.ends_with("cuda_wrappers/algorithm");
         matches!(caller.target(), Target::Device | Target::Kernel)
             && reference.kind == ReferenceKind::Call
-            && !reference.constant
-            && is_host_constexpr(to)
+            && (is_host_constexpr(to) || is_annotated_by_clang)
             && !is_math
     };
     device_code(device).filter(is_rejected).map(|(_, reference)| {

@@ -1,0 +1,1 @@
+__global__ void parent(float* values) { cudaMemsetAsync(values, 0, 256); }
