@@ -46,7 +46,18 @@ impl<'a> Scene<'a> {
         let is_hypothetical = scene.judged_in().is_some_and(|id| host.symbol(id).follows_its_users());
         let is_worth_a_note = (scene.is_shadow() || scene.has_launch()) && !is_hypothetical;
         let is_emitted = matches!(scene.prediction(), Prediction::Emitted(_));
-        ((scene.is_shadow() || !is_made_legal) && (is_emitted || is_worth_a_note)).then_some(scene)
+        let is_excused = (is_made_legal && !scene.is_shadow()) || scene.is_device_codes_twin();
+        (!is_excused && (is_emitted || is_worth_a_note)).then_some(scene)
+    }
+
+    /// A function that kernels use on a device container is compiled for the host as well, where libraries keep a
+    /// fallback that never runs. It counts only if host code is seen to own the container.
+    fn is_device_codes_twin(&self) -> bool {
+        let Kind::Elements { owner, .. } = self.pointer.object.kind() else { return false };
+        let runs_on_device = |(device, key): (&Pass, _)| device.find(key).is_some_and(|id| device.used.contains(id));
+        self.effect.need == Need::Follow(Side::Host)
+            && !owner.region().is_pageable()
+            && self.device.zip(self.effect.judged_in).is_some_and(runs_on_device)
     }
 
     pub fn origin(&self) -> Option<&'a Origin> {
