@@ -50,7 +50,7 @@ fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
     let (here, there, name) = (side.name(), side.other().name(), &origin.name);
     let (message, help) = match origin.region {
         Region::Vtable(_) => (
-            format!("the {here} makes a virtual call on a `{name}` that the {there} constructed"),
+            format!("the {here} makes a virtual call on an object of `{name}` that the {there} constructed"),
             format!("construct the object on the {here}, or give it no virtual functions"),
         ),
         _ => (

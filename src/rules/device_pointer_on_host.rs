@@ -60,6 +60,12 @@ fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
         return None;
     }
     let by = scene.effect.end.by.as_deref().map(|name| name.trim_start_matches("__builtin_"));
+    // Whoever passed the pointer did right, and the one line that prints it did not.
+    if by == Some("std::operator<<") && !scene.effect.end.site.file.system {
+        let message = format!("`<<` takes a pointer to {} for a string, and follows it on the host", scene.target());
+        let candidate = scene.report_at(&RULE, &scene.effect.end.site, message, "read as a string", "read as a string");
+        return Some(candidate.help("cast it to `const void*` to print the address, or copy the text to the host"));
+    }
     let help = match by {
         Some(name) if name.starts_with("thrust::") => {
             "pass `thrust::device` as the first argument, or wrap the pointers in `thrust::device_ptr`"

@@ -91,6 +91,7 @@ impl<'a> Scene<'a> {
             Region::Static => format!("the host variable `{name}`"),
             Region::Literal => "a string literal of the host".to_owned(),
             Region::Container if name.contains("::detail::") => "the host memory of a container".to_owned(),
+            Region::Container if name == "std::basic_string" => "the host memory of a string".to_owned(),
             Region::Container => format!("the host memory of a `{name}`"),
             Region::Heap => format!("host memory from `{name}`"),
             Region::Pinned => format!("pinned memory from `{name}`"),
