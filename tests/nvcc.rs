@@ -9,6 +9,11 @@ use common::case::{entries, findings, name};
 use common::{NVCC, Project, Run};
 use rayon::prelude::*;
 
+fn compile(project: &Project, command: &str, file: &str) -> Run {
+    let mut nvcc = Command::new(common::tools().join("bin/nvcc"));
+    Run::of(nvcc.args(command.split(' ').skip(1)).args(["-c", file]).current_dir(project.root()))
+}
+
 #[test]
 fn what_nvcc_refuses_is_reported_and_what_it_accepts_is_not_said_to_be_refused() {
     let probes = entries(&common::repository().join("tests/probes"));
@@ -16,8 +21,7 @@ fn what_nvcc_refuses_is_reported_and_what_it_accepts_is_not_said_to_be_refused()
     let check = |probe: &std::path::PathBuf| {
         let mut project = Project::new();
         project.unit("probe.cu", NVCC, fs::read(probe).unwrap());
-        let mut nvcc = Command::new(common::tools().join("bin/nvcc"));
-        let nvcc = Run::of(nvcc.args(NVCC.split(' ').skip(1)).args(["-c", "probe.cu"]).current_dir(project.root()));
+        let nvcc = compile(&project, NVCC, "probe.cu");
         let ours = project.run(&["-p", ".", "--no-cache", "--portable-to", "nvcc", "--output-format", "concise"]);
         let agrees = if nvcc.status == 0 { !ours.out.contains("[nvcc-rejects]") } else { ours.status != 0 };
         (!agrees).then(|| format!("{}:\n{}{}", name(probe), nvcc.err, ours.out))
@@ -36,8 +40,7 @@ fn what_only_nvcc_accepts_is_checked_and_clean() {
     programs.par_iter().for_each(|program| {
         let mut project = Project::new();
         project.unit("a.cu", COMMAND, fs::read_to_string(program).unwrap() + MISTAKE);
-        let mut nvcc = Command::new(common::tools().join("bin/nvcc"));
-        Run::of(nvcc.args(COMMAND.split(' ').skip(1)).args(["-c", "a.cu"]).current_dir(project.root())).expect(0);
+        compile(&project, COMMAND, "a.cu").expect(0);
         let rules: Vec<_> = findings(&project, &[]).iter().map(|finding| finding["rule"].clone()).collect();
         assert_eq!(rules, ["host-pointer-on-device"], "{}", name(program));
     });

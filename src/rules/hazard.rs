@@ -31,23 +31,26 @@ impl<'a> Scene<'a> {
         let pointer =
             effect.pointer.pointers().min_by_key(|pointer| pointer.object.origin().map(|origin| &origin.site))?;
         let scene = Self { host, device, hazard, effect, pointer };
-        let asks_for_access = |side| {
-            let text = (context.read)(&effect.first_site().file.path);
-            Models::access_queries(side).iter().any(|word| directives::mentions(&text, word))
-        };
-        let is_made_legal = match effect.need {
-            Need::Follow(Side::Device) | Need::BelongTo(Side::Device) => {
-                context.device_reads_host_memory() || asks_for_access(Side::Device)
-            }
-            Need::Follow(Side::Host) => asks_for_access(Side::Host),
-            _ => false,
-        };
         // An ordinary lambda that only kernels run is no mistake in waiting on the host.
         let is_hypothetical = scene.judged_in().is_some_and(|id| host.symbol(id).follows_its_users());
         let is_worth_a_note = (scene.is_shadow() || scene.has_launch()) && !is_hypothetical;
         let is_emitted = matches!(scene.prediction(), Prediction::Emitted(_));
-        let is_excused = (is_made_legal && !scene.is_shadow()) || scene.is_device_codes_twin();
-        (!is_excused && (is_emitted || is_worth_a_note)).then_some(scene)
+        ((is_emitted || is_worth_a_note) && !scene.is_device_codes_twin() && !scene.is_made_legal(context))
+            .then_some(scene)
+    }
+
+    /// The machine lets the side follow the other's pointers, or the file asks whether it does.
+    fn is_made_legal(&self, context: &Context) -> bool {
+        let asks_for_access = |side| {
+            let text = (context.read)(&self.effect.first_site().file.path);
+            Models::access_queries(side).iter().any(|word| directives::mentions(&text, word))
+        };
+        match self.effect.need {
+            _ if self.is_shadow() => false,
+            need if need.wants_device_access() => context.device_reads_host_memory() || asks_for_access(Side::Device),
+            Need::Follow(Side::Host) => asks_for_access(Side::Host),
+            _ => false,
+        }
     }
 
     /// A function that kernels use on a device container is compiled for the host as well, where libraries keep a

@@ -50,9 +50,9 @@ void scale(std::vector<float>& samples) {
 ## Limits
 
 It is silent on doubt: for registered memory or memory of unknown origin, for a pointer that is host memory on some
-paths only, for a count of 0, and where the program chooses the side by a value known only at run time. Declare your own allocators in
-`hipcheck.toml`. `--unified-memory` silences it, and so does asking the device for `pageableMemoryAccess` in the same
-file.
+paths only, for a count of 0, and where the program chooses the side by a value known only at run time. Declare your
+own allocators in `hipcheck.toml`. `--unified-memory` silences it, and so does asking the device for
+`pageableMemoryAccess` in the same file.
 "#,
     checks: &[Check::Hazard(check)],
 };

@@ -74,6 +74,7 @@ fn crossings<'a>(
     context: &Context,
     host: &'a Pass,
     device: &Pass,
+    given: &FxHashSet<Key>,
     user: SymbolId,
     reference: &'a Reference,
 ) -> Vec<Crossing<'a>> {
@@ -98,7 +99,7 @@ fn crossings<'a>(
     let on_device = |own: ShapeId| {
         let Shape { key, place, .. } = *host.facts.shapes.get(&own)?;
         // Numbers that no kernel is given only make a round trip.
-        (place.is_some() || is_behind_a_parameter(device, key)).then_some(())?;
+        (place.is_some() || given.contains(&key)).then_some(())?;
         device
             .facts
             .shapes
@@ -109,28 +110,29 @@ fn crossings<'a>(
     copied.copied().filter_map(on_device).collect()
 }
 
-fn is_behind_a_parameter(device: &Pass, number: Key) -> bool {
+/// The types that some kernel's parameters are, hold or point to.
+fn given_to_kernels(device: &Pass) -> FxHashSet<Key> {
     let kernels = device.facts.definitions().filter_map(|(id, _)| device.symbol(id).kernel());
     let mut pending: Vec<ShapeId> =
         kernels.flat_map(|kernel| &kernel.parameters).map(|parameter| parameter.shape).collect();
-    let mut seen = FxHashSet::default();
+    let (mut seen, mut keys) = (FxHashSet::default(), FxHashSet::default());
     while let Some(id) = pending.pop() {
-        let Some(shape) = device.facts.shapes.get(&id).filter(|_| seen.insert(id)) else { continue };
-        if shape.key == number {
-            return true;
+        if let Some(shape) = device.facts.shapes.get(&id).filter(|_| seen.insert(id)) {
+            keys.insert(shape.key);
+            pending.extend(shape.parts());
         }
-        pending.extend(shape.parts());
     }
-    false
+    keys
 }
 
 fn check(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {
+    let given = given_to_kernels(device);
     let mut comparison = Comparison::new(host, device);
     let mut seen = FxHashSet::default();
     let mut candidates = Vec::new();
     for user in host.in_order(|user| host.emitted.contains(user)) {
         for reference in host.facts.references(user).iter().filter(|reference| !reference.dead) {
-            for crossing in crossings(context, host, device, user, reference)
+            for crossing in crossings(context, host, device, &given, user, reference)
                 .into_iter()
                 .filter(|crossing| seen.insert(crossing.shapes))
             {

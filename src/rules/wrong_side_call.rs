@@ -66,9 +66,11 @@ fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
     for (within, body) in pass.facts.definitions().filter(|(within, _)| pass.symbol(*within).exists_on(pass.side())) {
         for reference in &body.references {
             let to = pass.symbol(reference.to);
-            let is_allowed = reference.kind == ReferenceKind::Launch && launches_on_device
-                || is_half_arithmetic(pass, within, reference);
-            if to.function.is_some() && context.is_wrong_side(pass, reference) && !is_allowed {
+            let is_allowed = || {
+                (reference.kind == ReferenceKind::Launch && launches_on_device)
+                    || is_half_arithmetic(pass, within, reference)
+            };
+            if to.function.is_some() && context.is_wrong_side(pass, reference) && !is_allowed() {
                 candidates.extend(report(context, pass, within, reference));
             }
         }
@@ -76,7 +78,7 @@ fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
     candidates
 }
 
-/// HIP before 6.3 marks the operators of `__half` `__device__`. Their code suits the host too, and where Clang does not
+/// HIP 5 and 6.2 mark the operators of `__half` `__device__`. Their code suits the host too, and where Clang does not
 /// notice a host-device function's call, it generates them there.
 fn is_half_arithmetic(pass: &Pass, within: SymbolId, reference: &Reference) -> bool {
     let callee = pass.symbol(reference.to);

@@ -37,6 +37,11 @@ impl Need {
         matches!(self, Self::Follow(Side::Host) | Self::Call(Side::Host) | Self::Free(Memory::Host))
     }
 
+    /// Host memory meets it if the device has been given access.
+    pub fn wants_device_access(self) -> bool {
+        matches!(self, Self::Follow(Side::Device) | Self::BelongTo(Side::Device))
+    }
+
     fn is_denied_by(self, region: Region) -> bool {
         let is_shadow = matches!(region, Region::Shadow { .. });
         match (self, region) {

@@ -35,9 +35,8 @@ impl Interpreter<'_, '_> {
 
     pub fn record(&mut self, mut effect: Effect) {
         effect.pointer = effect.pointer.given(&effect.guard);
-        let needs_access = matches!(effect.need, Need::Follow(Side::Device) | Need::BelongTo(Side::Device));
         let is_excused = (effect.pointer.pointers().map(|pointer| self.path.state.contents(&pointer.object)))
-            .any(|contents| contents.queried || (contents.registered && needs_access));
+            .any(|contents| contents.queried || (contents.registered && effect.need.wants_device_access()));
         if !is_excused && self.recorded.insert((effect.need, identity(&effect), effect.guard.clone())) {
             self.effects.push(effect);
         }
