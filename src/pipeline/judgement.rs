@@ -47,7 +47,7 @@ impl Run<'_> {
             },
             hip: unit.language == Language::Hip,
             relocatable: unit.relocatable,
-            unified_memory: unit.unified_memory || policy.unified_memory,
+            unified_memory: !unit.unified_memory.is_empty() || policy.unified_memory,
             standard_parallelism: unit.standard_parallelism,
             read: &project::read_source,
         };

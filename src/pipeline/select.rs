@@ -1,6 +1,6 @@
 //! The units that a request is about.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -12,13 +12,18 @@ use super::run::Run;
 use super::timings::Stage;
 use super::{Error, Request};
 use crate::finding::Failure;
-use crate::project::{Database, Entry, Language, Translator, Unit};
+use crate::project::{Compilation, Database, Entry, Language, Translator, Unit};
+
+/// `None` for an entry that compiles no HIP, CUDA or C++.
+type Translated = Result<Option<Compilation>, Failure>;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Selection {
     pub gpu: Vec<Unit>,
     /// Parsed only if they can matter to a finding.
     pub plain: Vec<Unit>,
+    /// For each unit of `gpu` and `plain`, the object folders of the build targets that it is known to be compiled for.
+    pub targets: BTreeMap<Unit, BTreeSet<PathBuf>>,
     pub failures: Vec<Failure>,
     pub remarks: Vec<String>,
     /// The headers that were asked for, and the units that were picked only because they may include one.
@@ -27,17 +32,25 @@ pub struct Selection {
 }
 
 impl Selection {
-    fn add(&mut self, request: &Request, unit: Result<Option<Unit>, Failure>) {
+    fn add(&mut self, request: &Request, translated: Translated) {
         let is_excluded = |file: &Path| {
             !request.exclude.is_empty() && request.exclude.is_match(file.canonicalize().as_deref().unwrap_or(file))
         };
-        match unit {
-            Ok(Some(unit)) if is_excluded(&unit.file) => {}
-            Ok(Some(unit)) if unit.language == Language::Cxx => self.plain.push(unit),
-            Ok(Some(unit)) => self.gpu.push(unit),
+        match translated {
+            Ok(Some(Compilation { unit, target })) if !is_excluded(&unit.file) => {
+                self.targets.entry(unit).or_default().extend(target);
+            }
             Err(failure) if !is_excluded(&failure.unit) => self.failures.push(failure),
             _ => {}
         }
+    }
+
+    fn gpu_units(&self) -> impl Iterator<Item = &Unit> {
+        self.targets.keys().filter(|unit| unit.language != Language::Cxx)
+    }
+
+    fn has_nothing_to_check(&self) -> bool {
+        self.gpu_units().next().is_none() && self.failures.is_empty()
     }
 
     /// False for a unit that turned out to include none of the headers.
@@ -67,10 +80,8 @@ pub fn database(request: &Request) -> Result<Database, Error> {
 
 pub fn units(run: &Run) -> Result<Selection, Error> {
     let mut selection = run.timings.time(Stage::Database, || select(run))?;
-    for units in [&mut selection.gpu, &mut selection.plain] {
-        units.sort();
-        units.dedup();
-    }
+    let units: Vec<&Unit> = selection.targets.keys().collect();
+    (selection.plain, selection.gpu) = units.into_par_iter().cloned().partition(|unit| unit.language == Language::Cxx);
     if selection.gpu.iter().any(|unit| unit.sdk_dirs.is_empty()) {
         selection.remarks.push(
             "found no SDK, so the built-in header stands in; `--rocm-path` or `--cuda-path` names one".to_owned(),
@@ -89,9 +100,10 @@ fn select(run: &Run) -> Result<Selection, Error> {
     }
     if let Some(flags) = &request.flags {
         for file in &request.files {
-            selection.add(request, translator.unit_from_flags(file, flags, Path::new(".")).map(Some));
+            selection
+                .add(request, translator.unit_from_flags(file, flags, Path::new(".")).map(|unit| Some(unit.into())));
         }
-        if selection.gpu.is_empty() && selection.failures.is_empty() && !selection.plain.is_empty() {
+        if selection.has_nothing_to_check() && !selection.targets.is_empty() {
             return Err(Error(
                 "none of the files is HIP or CUDA by its name; add `-x hip` or `-x cuda` after `--`".to_owned(),
             ));
@@ -100,7 +112,7 @@ fn select(run: &Run) -> Result<Selection, Error> {
     }
     let database = database(request)?;
     let translate =
-        |entries: Vec<&Entry>| entries.into_par_iter().map(|entry| translator.unit(entry)).collect::<Vec<_>>();
+        |entries: Vec<&Entry>| entries.into_par_iter().map(|entry| translator.compilation(entry)).collect::<Vec<_>>();
     let all = || translate(database.entries().iter().collect());
     let no_gpu_unit = || {
         Error(format!(
@@ -108,8 +120,6 @@ fn select(run: &Run) -> Result<Selection, Error> {
             database.path().display()
         ))
     };
-    let is_for_gpu =
-        |unit: &Result<Option<Unit>, Failure>| !matches!(unit, Ok(None | Some(Unit { language: Language::Cxx, .. })));
     if request.files.is_empty() {
         let units = all();
         units.iter().any(is_for_gpu).then_some(()).ok_or_else(no_gpu_unit)?;
@@ -133,14 +143,14 @@ fn select(run: &Run) -> Result<Selection, Error> {
             selection
                 .remarks
                 .push(format!("{} is not in the database, so its command is inferred from the others", file.display()));
-            selection.add(request, translator.infer(&database, file).map(Some));
+            selection.add(request, translator.infer(&database, file).map(|unit| Some(unit.into())));
         }
     }
-    if selection.gpu.is_empty() && selection.failures.is_empty() {
+    if selection.has_nothing_to_check() {
         database
             .entries()
             .iter()
-            .any(|entry| is_for_gpu(&translator.unit(entry)))
+            .any(|entry| is_for_gpu(&translator.compilation(entry)))
             .then_some(())
             .ok_or_else(no_gpu_unit)?;
         selection.remarks.push("none of the files is part of a HIP or CUDA unit".to_owned());
@@ -148,30 +158,39 @@ fn select(run: &Run) -> Result<Selection, Error> {
     Ok(selection)
 }
 
+/// An entry that cannot be read may be for the GPU.
+fn is_for_gpu(translated: &Translated) -> bool {
+    match translated {
+        Ok(compilation) => compilation.as_ref().is_some_and(|compilation| compilation.unit.language != Language::Cxx),
+        Err(_) => true,
+    }
+}
+
 /// Returns the headers that some unit is seen to include.
 fn add_includers(
     run: &Run,
     selection: &mut Selection,
-    units: Vec<Result<Option<Unit>, Failure>>,
+    units: Vec<Translated>,
     headers: &[PathBuf],
 ) -> FxHashSet<PathBuf> {
     let mut project = Selection::default();
     units.into_iter().for_each(|unit| project.add(run.request, unit));
-    let scan = |unit: Unit| {
+    let scan = |(unit, targets): (Unit, BTreeSet<PathBuf>)| {
         let (sources, is_complete) = run.scanner.reachable(&unit, true);
         let found: Vec<PathBuf> =
             sources.iter().filter(|source| headers.contains(&source.path)).map(|source| source.path.clone()).collect();
-        (!found.is_empty() || !is_complete).then_some((unit, found))
+        (!found.is_empty() || !is_complete).then_some((unit, targets, found))
     };
-    let includers: Vec<(Unit, Vec<PathBuf>)> = project.gpu.into_par_iter().filter_map(scan).collect();
+    project.targets.retain(|unit, _| unit.language != Language::Cxx);
+    let includers: Vec<_> = project.targets.into_par_iter().filter_map(scan).collect();
     let mut included = FxHashSet::default();
-    for (unit, found) in includers {
+    for (unit, targets, found) in includers {
         included.extend(found);
-        if !selection.gpu.contains(&unit) {
-            selection.guessed.insert(unit);
+        if !selection.targets.contains_key(&unit) {
+            selection.guessed.insert(unit.clone());
+            selection.targets.insert(unit, targets);
         }
     }
-    selection.gpu.extend(selection.guessed.iter().cloned());
     // A unit whose command cannot be read may include one as well.
     selection.failures.extend(project.failures);
     selection.headers = headers.to_vec();

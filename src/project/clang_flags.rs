@@ -129,6 +129,7 @@ impl<'a> Reader<'a> {
             "--gcc-toolchain" | "--gcc-install-dir" if path().is_dir() => {
                 command.flags.push(format!("{option}={}", path().display()));
             }
+            "-o" => command.note_output(directory, value),
             "--std" => self.flag(&format!("-std={value}")),
             "-target" | "--target" => self.flag(&format!("--target={value}")),
             _ => command.note_dropped(&format!("{option} {value}")),

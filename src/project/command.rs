@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::architecture::Architecture;
-use super::{Language, paths};
+use super::{Language, build_target, paths};
 
 /// What a file is compiled as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,8 @@ pub(super) struct Command {
     pub architectures: Vec<Architecture>,
     /// The one of those that nvcc's `-arch` gave.
     pub sole_architecture: Option<Architecture>,
+    /// The build target that `-o` shows.
+    pub target: Option<PathBuf>,
     pub rocm_path: Option<PathBuf>,
     pub cuda_path: Option<PathBuf>,
     /// A bare name, or an absolute file or folder.
@@ -90,6 +92,12 @@ impl Command {
         } else {
             self.note_dropped(&word);
         }
+    }
+
+    /// The output itself is never given to Clang.
+    pub fn note_output(&mut self, directory: &Path, output: &str) {
+        self.target = build_target::of_output(directory, output).or(self.target.take());
+        self.note_dropped(&format!("-o {output}"));
     }
 
     pub fn note_dropped(&mut self, word: &str) {

@@ -26,6 +26,8 @@ pub struct Entry {
     json: Arc<String>,
     /// Where `json` has the command, or why the entry is malformed.
     command: Result<Range<usize>, String>,
+    /// Where `json` has the `output` field's value.
+    output: Option<Range<usize>>,
 }
 
 #[derive(Deserialize)]
@@ -39,6 +41,8 @@ struct Fields<'a> {
     command: Option<&'a RawValue>,
     #[serde(borrow)]
     arguments: Option<&'a RawValue>,
+    #[serde(borrow)]
+    output: Option<&'a RawValue>,
 }
 
 pub(super) enum CommandLine {
@@ -119,13 +123,15 @@ impl Entry {
     fn new(index: usize, fields: serde_json::Result<Fields>, json: &Arc<String>, database: &Path) -> Self {
         let folder = database.parent().unwrap_or(database);
         let malformed = |why: &str| format!("entry {} of {} is malformed: {why}", index + 1, database.display());
+        let place = |value: &RawValue| {
+            let start = value.get().as_ptr().addr() - json.as_ptr().addr();
+            start..start + value.get().len()
+        };
+        let output = fields.as_ref().ok().and_then(|fields| fields.output).map(place);
         let (file, directory, command) = match fields {
             Ok(fields) => {
                 let directory = paths::absolute(folder, fields.directory.as_deref().unwrap_or("."));
-                let command = fields.arguments.or(fields.command).map(|command| {
-                    let start = command.get().as_ptr().addr() - json.as_ptr().addr();
-                    start..start + command.get().len()
-                });
+                let command = fields.arguments.or(fields.command).map(place);
                 let command = command.ok_or_else(|| malformed("it has no `command` or `arguments`"));
                 (paths::absolute(&directory, &*fields.file), directory, command)
             }
@@ -136,7 +142,7 @@ impl Entry {
                 (database.to_owned(), folder.to_owned(), Err(malformed(why)))
             }
         };
-        Self { file, directory, json: Arc::clone(json), command }
+        Self { file, directory, json: Arc::clone(json), command, output }
     }
 
     /// Absolute, with `..` and symbolic links left in. The database itself, if the entry is too malformed to say.
@@ -146,6 +152,10 @@ impl Entry {
 
     pub(super) fn directory(&self) -> &Path {
         &self.directory
+    }
+
+    pub(super) fn output(&self) -> Option<String> {
+        serde_json::from_str(&self.json[self.output.clone()?]).ok()
     }
 
     pub(super) fn is_malformed(&self) -> bool {

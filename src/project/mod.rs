@@ -2,6 +2,7 @@
 
 mod architecture;
 mod arguments;
+mod build_target;
 mod clang_flags;
 mod command;
 mod database;
@@ -33,5 +34,5 @@ pub use error::Error;
 pub use headers::{VIRTUAL_ROOT, read_source, virtual_files};
 pub use resource_dir::resource_dir;
 pub use sdk::{Sdk, Vendor, Version};
-pub use translator::{Options, Translator};
+pub use translator::{Compilation, Options, Translator};
 pub use unit::{Compiler, Language, Pass, Unit};

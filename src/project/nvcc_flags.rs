@@ -11,7 +11,7 @@ use super::{kept_flags, paths};
 
 /// Dropped together with a value that may itself look like a flag. Other values are dropped as stray words.
 const DROPPED_WITH_VALUE: &str = "Xptxas ptxas-options Xnvlink nvlink-options Xlinker linker-options Xarchive \
-    archive-options Xcudafe Xfatbin Xcicc run-args o output-file odir output-directory MF dependency-output MT \
+    archive-options Xcudafe Xfatbin Xcicc run-args odir output-directory MF dependency-output MT \
     dependency-target-name";
 
 /// nvcc's own options that would read as a host compiler's.
@@ -97,6 +97,7 @@ impl Reader<'_> {
                     self.nvcc_option(&format!("--{option}"), &mut [].iter(), driver);
                 }
             }
+            "o" | "output-file" => command.note_output(self.directory, value()),
             "host-only" => command.host_only = true,
             "dlink" | "device-link" | "lib" | "link" => command.is_not_a_compilation = true,
             _ if kept_flags::lists(DROPPED_WITH_VALUE, name) => command.note_dropped(value()),

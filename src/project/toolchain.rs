@@ -81,7 +81,7 @@ impl Toolchain {
             flags: command.flags.clone(),
             sdk_dirs: Vec::new(),
             relocatable: command.relocatable && build.language != Language::Cxx,
-            unified_memory: false,
+            unified_memory: Vec::new(),
             standard_parallelism: command.standard_parallelism && build.language == Language::Hip,
             opaque_wrapper: (Driver::named(name) == Driver::Opaque).then(|| name.to_owned()),
         };
@@ -211,9 +211,13 @@ impl Toolchain {
             }));
         }
         targets.sort_unstable();
-        unit.unified_memory = targets.iter().any(|target| target.unified_memory);
-        unit.architectures = targets.iter().map(|target| target.name.to_owned()).collect();
-        unit.architectures.dedup();
+        for variants in targets.chunk_by(|first, second| first.name == second.name) {
+            let name = variants[0].name;
+            unit.architectures.push(name.to_owned());
+            if variants.iter().all(|variant| variant.unified_memory) {
+                unit.unified_memory.push(name.to_owned());
+            }
+        }
     }
 }
 

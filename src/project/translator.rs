@@ -9,7 +9,7 @@ use super::driver::{self, Driver, Invocation};
 use super::error::Problem;
 use super::toolchain::{Build, Toolchain};
 use super::words::{self, Word};
-use super::{Entry, Environment, Error, Language, Sdk, Unit, Vendor, paths, response_file};
+use super::{Entry, Environment, Error, Language, Sdk, Unit, Vendor, build_target, paths, response_file};
 use crate::finding::Failure;
 
 const GIVE_FLAGS: &str = "build it with hipcc, Clang or nvcc, or give its flags yourself: `hipcheck FILE -- FLAGS`";
@@ -24,6 +24,19 @@ pub struct Options {
     pub cuda_path: Option<PathBuf>,
     /// Replaces the architectures of the units of the same vendor.
     pub architectures: Vec<String>,
+}
+
+/// What one entry compiles.
+pub struct Compilation {
+    pub unit: Unit,
+    /// The folder of the build target's objects, if the entry shows it.
+    pub target: Option<PathBuf>,
+}
+
+impl From<Unit> for Compilation {
+    fn from(unit: Unit) -> Self {
+        Self { unit, target: None }
+    }
 }
 
 pub struct Translator {
@@ -53,10 +66,14 @@ impl Translator {
 
     /// `None` if the entry compiles no HIP, CUDA or C++ source.
     pub fn unit(&self, entry: &Entry) -> Result<Option<Unit>, Failure> {
+        Ok(self.compilation(entry)?.map(|compilation| compilation.unit))
+    }
+
+    pub fn compilation(&self, entry: &Entry) -> Result<Option<Compilation>, Failure> {
         if is_never_a_unit(entry.file()) && !entry.is_malformed() {
             return Ok(None);
         }
-        let translate = || {
+        let translate = || -> Result<_, Problem> {
             let line = entry.command_line()?;
             let words = match &line {
                 CommandLine::Text(text) => words::split(text)?,
@@ -70,7 +87,10 @@ impl Translator {
             match input {
                 Input::Source(language) if !build.command.is_not_a_compilation && !is_nvccs_child => {
                     build.language = language;
-                    self.finish(build).map(Some)
+                    // `-o` comes first, since CMake's `output` is not always relative to `directory`.
+                    let of_field = || build_target::of_output(entry.directory(), &entry.output()?);
+                    let target = build.command.target.take().or_else(of_field);
+                    Ok(Some(Compilation { unit: self.finish(build)?, target }))
                 }
                 _ => Ok(None),
             }

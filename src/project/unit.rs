@@ -70,8 +70,8 @@ pub struct Unit {
     pub sdk_dirs: Vec<PathBuf>,
     /// `-rdc` or `-fgpu-rdc`.
     pub relocatable: bool,
-    /// An `xnack+` target.
-    pub unified_memory: bool,
+    /// Those of `architectures` that are compiled only as `xnack+`.
+    pub unified_memory: Vec<String>,
     /// `--hipstdpar`: the device gets whatever host code it calls, and reads host memory.
     pub standard_parallelism: bool,
     /// A wrapper such as `mpicxx`, which may add include folders that the database does not show.

@@ -131,8 +131,22 @@ fn architectures_are_clangs_and_oldest_first() {
     }
     let repeated = machine.unit("nvcc -arch=sm_80 -gencode arch=compute_70,code=sm_70 -arch=sm_90 a.cu");
     assert_eq!(repeated.architectures, ["sm_70", "sm_90"]);
-    assert!(machine.unit("hipcc --offload-arch=gfx942:sramecc+:xnack+ a.hip").unified_memory);
-    assert!(!machine.unit("hipcc --offload-arch=gfx942:xnack- a.hip").unified_memory);
+}
+
+#[test]
+fn memory_is_unified_where_every_target_of_a_processor_says_so() {
+    let cases = [
+        ("gfx942:sramecc+:xnack+", "gfx942"),
+        ("gfx942:xnack-", ""),
+        ("gfx942:xnack+,gfx1100,gfx90a", "gfx942"),
+        ("gfx90a:xnack+,gfx942:xnack+,gfx90a:xnack-", "gfx942"),
+        ("gfx90a:sramecc+:xnack+,gfx90a:sramecc-:xnack+", "gfx90a"),
+    ];
+    let machine = Machine::new();
+    for (targets, unified) in cases {
+        let unit = machine.unit(&format!("hipcc --offload-arch={targets} a.hip"));
+        assert_eq!(unit.unified_memory, strings(unified), "{targets}");
+    }
 }
 
 #[test]

@@ -76,3 +76,24 @@ fn an_unlisted_source_borrows_the_nearest_gpu_command() {
     let failure = translator.infer(&machine.database(json!([host_only])), &machine.root.join("a.cu")).unwrap_err();
     assert!(failure.cause.contains("no HIP or CUDA command"));
 }
+
+#[test]
+fn an_entrys_output_shows_its_build_target() {
+    let cases = [
+        ("nvcc -o CMakeFiles/app.dir/src/a.cu.o", json!(null), Some("CMakeFiles/app.dir")),
+        ("nvcc --output-file=lib/libx.so.p/a.cu.o", json!(null), Some("lib/libx.so.p")),
+        ("hipcc -oCMakeFiles/app.dir/CMakeFiles/other.dir/a.o", json!(7), Some("CMakeFiles/app.dir")),
+        ("hipcc -o CMakeFiles/app.dir/a.o", json!("build.p/CMakeFiles/app.dir/a.o"), Some("CMakeFiles/app.dir")),
+        ("hipcc", json!("./app.p/a.o"), Some("app.p")),
+        ("hipcc -o /build.p/sub/CMakeFiles/app.dir/a.o", json!(null), Some("sub/CMakeFiles/app.dir")),
+        ("hipcc -o /build.p/a.o", json!(null), None),
+        ("hipcc -o objects.dir/a.o", json!("a.o"), None),
+    ];
+    let machine = Machine::new();
+    for (command, output, target) in cases {
+        let entry = json!({ "directory": "/build.p", "file": "a.cu", "command": command, "output": output });
+        let database = machine.database(json!([entry]));
+        let compilation = machine.translator().unwrap().compilation(&database.entries()[0]).unwrap().unwrap();
+        assert_eq!(compilation.target, target.map(|target| Path::new("/build.p").join(target)), "{command}");
+    }
+}
