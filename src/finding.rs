@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::coverage::Coverage;
 use crate::facts::Side;
 
 /// The token that starts at a byte offset of a file.
@@ -24,12 +25,12 @@ pub enum Level {
     Note,
 }
 
-/// Whether the offending side's code generation keeps the code. Ordered from most to least certain to matter.
+/// Whether the offending side keeps the code. Ordered from most to least certain to matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Emission {
     Emitted,
-    /// Code generation could not run; reported as if emitted.
+    /// Predicted to be emitted, but code generation could not confirm it. Reported as if emitted.
     Unconfirmed,
     Latent,
 }
@@ -71,6 +72,8 @@ pub struct Finding {
     pub help: String,
     /// A repair that keeps the meaning: all of these edits, or none. Empty if there is no such repair.
     pub fix: Vec<Edit>,
+    /// The place and the rule of a finding that has the same cause, and says it better.
+    pub explained_by: Option<(Place, String)>,
 }
 
 /// A unit that could not be checked.
@@ -85,8 +88,9 @@ pub struct Failure {
 /// The result of a run, before settings, suppressions and a baseline apply.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outcome {
-    /// Sorted, one for each mistake, latent ones included.
+    /// Sorted, latent ones included. Units and instantiations may each tell of one mistake in their own way.
     pub findings: Vec<Finding>,
+    pub coverage: Coverage,
     pub checked: usize,
     pub failures: Vec<Failure>,
     /// Lines for standard error, such as that the built-in header stood in for an SDK.

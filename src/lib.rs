@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod cache;
 pub mod cli;
+pub mod coverage;
 pub mod facts;
 pub mod finding;
 pub mod frontend;

@@ -30,6 +30,9 @@ typedef struct {
   hc_texts aliases;
   // Files whose path within an include folder begins like this are a library's, as those in a system folder are.
   hc_texts library_prefixes;
+  // Flows say where a field or an enumerator with one of these names is read, and signatures of methods which of
+  // them are macros.
+  hc_texts watched_names;
 } hc_vocabulary;
 
 typedef enum {
@@ -42,7 +45,8 @@ typedef enum {
   HC_IR,
   // A plugin cannot ask the rest.
   HC_DIAGNOSTICS,
-  HC_INCLUDES,
+  HC_TRACE,
+  HC_NAMES, // after all other facts, since it tells what they rest on
 } hc_question;
 
 // The answer lives until the next question.
@@ -61,11 +65,22 @@ typedef struct {
   hc_texts arguments;
   // Paths and contents, alternating. They hide real files.
   hc_texts virtual_files;
+  // Paths and contents, alternating. They stand in for real files, under whatever name those are included.
+  hc_texts edited_files;
   hc_vocabulary vocabulary;
   // A precompiled header to start from, or empty.
   hc_text precompiled;
   // With one, these directives stand in for the macros and forced includes of the arguments.
   hc_text predefines;
+  // The `start` of each segment in its trace.
+  const uint32_t* precompiled_segments;
+  size_t precompiled_segment_count;
+  // The trace is to have macros and pragmas, and not only includes.
+  bool trace_macros;
+  // The trace quotes the uses of this macro's value.
+  hc_text watched_macro;
+  // System folders that are no part of the toolchain, each ending in a slash.
+  hc_texts library_folders;
   // Defined as 1 outside system headers, and undefined inside them. May be empty.
   hc_text user_macro;
   const hc_refusal* relaxed;
@@ -75,12 +90,9 @@ typedef struct {
   // Instantiate a function only when its body is asked for.
   bool lazy;
   bool skip_device_bodies;
-  // Targets are no part of a signature: redeclarations pool them, and overload resolution ignores them.
-  bool merge_targets;
-  // Accept the C++ that `driver/syntax.cpp` describes.
-  bool lenient_syntax;
-  // `long double` on the device has the layout that it has on the host.
-  bool host_long_double;
+  // Targets are no part of a signature: redeclarations pool them, and overload resolution ignores them. The C++ that
+  // `driver/syntax.cpp` describes is accepted, and `long double` on the device has the layout that it has on the host.
+  bool like_nvcc;
   void* context;
   // Called for every question put to the file system. `data` goes with contents.
   void (*observe)(void* context, hc_observation observation, hc_text path, hc_text data);

@@ -41,6 +41,8 @@ pub struct Model {
     pub registers: Option<usize>,
     /// The argument whose kind of memory it asks the runtime for. Nothing is reported about that pointer afterwards.
     pub queries: Option<usize>,
+    /// It asks the device for an attribute, as `cudaDeviceGetAttribute` does.
+    pub reads_device_attribute: Option<DeviceAttribute>,
     /// It copies between two buffers.
     pub copies: Option<Copies>,
     /// It is a method that returns a pointer, reference or iterator to elements in this memory.
@@ -66,10 +68,22 @@ pub struct Model {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct When {
     pub alias: String,
     pub is: Vec<String>,
+    /// Macros under which the row does not hold.
+    #[serde(default)]
+    pub unless_defined: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DeviceAttribute {
+    /// The argument through which the value is stored.
+    pub into: usize,
+    /// The argument that names the attribute.
+    pub attribute: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -171,6 +185,7 @@ struct Table {
     parallel_namespaces: Vec<String>,
     transparent: Vec<String>,
     plain_iterators: Vec<String>,
+    per_thread_suffixes: Vec<String>,
     unified_memory_queries: Vec<String>,
     large_bar_queries: Vec<String>,
     device_policies: Vec<String>,
@@ -203,15 +218,27 @@ impl Models {
     pub fn find(&self, name: &str, signature: &Signature, defined_by_user: bool) -> Option<&Model> {
         let holds = |when: &When| {
             signature.aliases.iter().any(|(alias, class)| *alias == when.alias && when.is.contains(class))
+                && !when.unless_defined.iter().any(|name| signature.defined_macros.contains(name))
         };
-        let row = self.names.rows(name).filter(|row| self.rows[*row].when.as_ref().is_none_or(holds)).min()?;
+        let row = self
+            .names
+            .rows(Self::as_written(name))
+            .filter(|row| self.rows[*row].when.as_ref().is_none_or(holds))
+            .min()?;
         let is_built_in = row >= self.rows.len() - TABLE.function.len();
         (!(is_built_in && defined_by_user && !name.contains("::"))).then(|| &self.rows[row])
     }
 
+    /// With a default stream for each thread, the SDKs' macros turn `cudaMemcpy` into `cudaMemcpy_ptds`.
+    pub fn as_written(name: &str) -> &str {
+        let is_runtimes = name.starts_with("cu") || name.starts_with("hip");
+        let plain = TABLE.per_thread_suffixes.iter().find_map(|suffix| name.strip_suffix(suffix));
+        plain.filter(|_| is_runtimes).unwrap_or(name)
+    }
+
     /// Every row with this name, whatever its condition.
     pub fn named(&self, name: &str) -> impl Iterator<Item = &Model> {
-        self.names.rows(name).map(|row| &self.rows[row])
+        self.names.rows(Self::as_written(name)).map(|row| &self.rows[row])
     }
 
     pub fn copies_between_sides(&self, name: &str) -> bool {
@@ -264,9 +291,16 @@ impl Models {
             .then_some(Side::Host)
     }
 
-    /// The words by which a program asks whether this side can follow a pointer to the other's memory.
-    pub fn access_queries(side: Side) -> &'static [String] {
-        if side == Side::Device { &TABLE.unified_memory_queries } else { &TABLE.large_bar_queries }
+    /// The fields and enumerators by which a program asks whether a side can use the other's memory, with that side.
+    pub fn access_queries() -> impl Iterator<Item = (&'static str, Side)> {
+        let of = |names: &'static [String], side| names.iter().map(move |name| (name.as_str(), side));
+        of(&TABLE.unified_memory_queries, Side::Device).chain(of(&TABLE.large_bar_queries, Side::Host))
+    }
+
+    /// The fields, enumerators and macros that the facts have to tell of.
+    pub fn watched_names(&self) -> impl Iterator<Item = &str> {
+        let macros = self.rows.iter().flat_map(|model| &model.when).flat_map(|when| &when.unless_defined);
+        macros.map(String::as_str).chain(Self::access_queries().map(|(name, _)| name as &str))
     }
 
     pub fn namespaces() -> impl Iterator<Item = &'static str> {
@@ -281,9 +315,10 @@ impl Models {
         aliases
     }
 
-    /// The plain names of the functions that return memory of the device.
-    pub fn device_allocators(&self) -> impl Iterator<Item = &str> {
-        let rows = self.rows.iter().filter(|model| model.allocates == Some(Memory::Device));
+    /// The plain names of the functions that return memory of the device, or make the host's accessible to it.
+    pub fn givers_of_device_memory(&self) -> impl Iterator<Item = &str> {
+        let rows =
+            self.rows.iter().filter(|model| model.allocates == Some(Memory::Device) || model.registers.is_some());
         rows.flat_map(|model| &model.names)
             .filter(|name| !name.ends_with('*'))
             .filter_map(|name| name.rsplit("::").next())

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use super::Status;
 use super::args::Actions;
 use super::console::Console;
+use super::vetting::{self, Recheck};
 use crate::finding::Outcome;
 use crate::report::baseline::Baseline;
 use crate::report::fix::{self, Plan};
@@ -14,7 +15,7 @@ use crate::report::formats::Report;
 use crate::report::source::Sources;
 use crate::report::summary::{Summary, counted};
 use crate::report::triage::Triage;
-use crate::report::{Error, write};
+use crate::report::{Error, coverage, write};
 use crate::settings::Settings;
 
 pub struct Conclusion<'a> {
@@ -42,6 +43,7 @@ impl<'a> Conclusion<'a> {
         mut self,
         mut outcome: Outcome,
         whole_project: bool,
+        recheck: &Recheck,
         console: &mut Console<impl Write, impl Write>,
     ) -> Result<Status, Error> {
         let sources = Sources::default();
@@ -59,6 +61,15 @@ impl<'a> Conclusion<'a> {
                 write::file(path, baseline.to_json().as_bytes())?;
             }
             triage.subtract(baseline, &sources);
+        }
+        triage.drop_explained();
+        if self.actions.fix || self.actions.diff {
+            let dropped = vetting::drop_harmful_fixes(&mut triage.shown, recheck, &sources, self.started)
+                .map_err(|error| Error(format!("cannot check the fixes, so none was made: {error}")))?;
+            if dropped > 0 {
+                let findings = counted(dropped, "finding");
+                console.note(&format!("left {findings} whose fix would break a unit or cause another finding"));
+            }
         }
         if self.actions.fix {
             let plan = Plan::new(&triage.shown, &sources, self.started);
@@ -83,6 +94,10 @@ impl<'a> Conclusion<'a> {
         console.remarks_and_failures(&outcome, self.working_directory);
         delivered?;
         self.mention_fixes(&triage, console);
+        if self.settings.coverage && !outcome.coverage.gaps.is_empty() {
+            console.say(&coverage::list(&outcome.coverage, &sources, self.working_directory));
+        }
+        console.say(&coverage::counts(&outcome.coverage));
         console.say(&summary.to_string());
 
         Ok(if summary.not_checked > 0 {

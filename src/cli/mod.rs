@@ -9,6 +9,7 @@ mod progress;
 mod signals;
 #[cfg(test)]
 mod tests;
+mod vetting;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -19,6 +20,7 @@ use self::args::{Check, Clean, Cli, Command, Common, Doctor, Generate, Inputs, M
 use self::conclusion::Conclusion;
 use self::console::Console;
 use self::signals::supervised;
+use crate::finding::Outcome;
 use crate::pipeline::{self, Request, Shard};
 use crate::report::summary::Summary;
 use crate::report::triage::Triage;
@@ -78,7 +80,23 @@ fn check(Check { inputs, common, actions, shard }: &Check, console: &mut Console
     }
     let conclusion = Conclusion::prepare(&settings, actions, &directory)?;
     let outcome = supervised(|bar| pipeline::check(&request, bar))?;
-    Ok(conclusion.finish(outcome, inputs.files.is_empty(), console)?)
+    Ok(conclusion.finish(
+        outcome,
+        inputs.files.is_empty(),
+        &|files, edited| recheck(&request, files, edited),
+        console,
+    )?)
+}
+
+/// With no database, only the files that were named have flags.
+fn recheck(
+    request: &Request,
+    files: &[PathBuf],
+    edited_files: Vec<(PathBuf, Vec<u8>)>,
+) -> std::result::Result<Outcome, String> {
+    let files = if request.flags.is_some() { request.files.clone() } else { files.to_vec() };
+    let request = Request { files, edited_files, timings: false, ..request.clone() };
+    supervised(|bar| pipeline::check(&request, bar)).map_err(|error| error.to_string())
 }
 
 fn check_shard(
@@ -105,7 +123,7 @@ fn merge(Merge { shards, common, actions }: &Merge, console: &mut Console) -> Re
     let request = request(&Inputs::default(), common, &settings);
     let conclusion = Conclusion::prepare(&settings, actions, &directory)?;
     let outcome = supervised(|bar| pipeline::merge(&request, shards, bar))?;
-    Ok(conclusion.finish(outcome, true, console)?)
+    Ok(conclusion.finish(outcome, true, &|files, edited| recheck(&request, files, edited), console)?)
 }
 
 fn doctor(Doctor { inputs, common }: &Doctor, console: &mut Console) -> Result<Status> {
@@ -131,6 +149,7 @@ fn request(inputs: &Inputs, common: &Common, settings: &Settings) -> Request {
         database: if inputs.flags.is_some() { common.options.build_path.clone() } else { settings.database.clone() },
         files: inputs.files.clone(),
         flags: inputs.flags.clone(),
+        edited_files: Vec::new(),
         translation: crate::project::Options {
             extra_args: settings.extra_args.clone(),
             extra_args_before: settings.extra_args_before.clone(),

@@ -20,7 +20,9 @@ fn conclude_to(out: impl Write, project: &Project, line: &str, outcome: Outcome)
     let settings = common.settings(&inputs.files, &project.root)?;
     let mut console = Console { out, log: Vec::new(), colour_out: false, colour_log: false };
     let conclusion = Conclusion::prepare(&settings, &actions, &project.root)?;
-    let status = conclusion.finish(outcome, inputs.files.is_empty(), &mut console)?;
+    // Checked again, the files have no finding.
+    let recheck = |files: &[PathBuf], _| Ok(Outcome { sources: files.iter().cloned().collect(), ..Outcome::default() });
+    let status = conclusion.finish(outcome, inputs.files.is_empty(), &recheck, &mut console)?;
     Ok((status, String::from_utf8(console.log)?))
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Closure, Key, ShapeId, Spot, SymbolId};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Body {
     /// Its linkage has it emitted even if unused.
     pub required: bool,
@@ -58,7 +58,7 @@ pub enum Usage {
 
 /// Only evaluated code refers to anything: an operand of `decltype` or `sizeof` has no reference.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Reference {
     pub to: SymbolId,
     pub place: Spot,
@@ -85,6 +85,7 @@ pub enum ConstructKind {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Construct {
     pub kind: ConstructKind,
     pub place: Spot,
@@ -94,6 +95,7 @@ pub struct Construct {
 
 /// An integer variable, enumerator or macro, or the size of a class under the class's key.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Constant {
     pub key: Key,
     pub name: String,
@@ -102,6 +104,7 @@ pub struct Constant {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ConstantUse {
     pub constant: usize,
     pub place: Spot,
@@ -109,6 +112,7 @@ pub struct ConstantUse {
 
 /// A call whose type is taken by `decltype`, `sizeof` or `auto`, here or in an alias that the body uses.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Query {
     pub place: Spot,
     pub callee: SymbolId,
@@ -117,6 +121,7 @@ pub struct Query {
 
 /// A type that was computed by giving a closure to a template.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct TraitUse {
     pub place: Spot,
     pub name: String,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{HiddenType, Key, Spot, SymbolId};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Closure {
     pub key: Key,
     pub place: Spot,
@@ -54,7 +54,7 @@ pub enum CaptureKind {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Capture {
     pub name: String,
     pub kind: CaptureKind,
@@ -70,8 +70,16 @@ pub struct Capture {
     pub class: String,
     pub trivially_copyable: bool,
     pub no_default_constructor: bool,
-    /// Its class declares or inherits an `operator new`.
-    pub own_allocator: bool,
+    pub no_copy_constructor: bool,
+    pub has_mutable_members: bool,
+    /// Its last member is an array of at most one element, which may stand for more.
+    pub ends_in_short_array: bool,
+    pub volatile: bool,
+    pub size: i64,
+    /// The variable is a reference or a structured binding.
+    pub is_reference: bool,
+    /// Of its class, near and far.
+    pub bases: Vec<String>,
     pub types: Vec<HiddenType>,
     /// The body copies its value or passes it on as constant.
     pub read: bool,
@@ -81,11 +89,13 @@ pub struct Capture {
     pub assigned_first: bool,
     /// The body does something else with it, which may read or write.
     pub exposed: bool,
+    /// It is `this`, and the body casts it, calls a method on it or passes it on.
+    pub used_as_pointer: bool,
     pub first_in_constexpr_if: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct OuterLambda {
     pub host: bool,
     pub device: bool,
@@ -93,7 +103,7 @@ pub struct OuterLambda {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct EnclosingFunction {
     /// A constructor or destructor.
     pub special_member: bool,
@@ -108,7 +118,7 @@ pub struct EnclosingFunction {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct TemplateParameter {
     pub pack: bool,
     pub unnamed: bool,

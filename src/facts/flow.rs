@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Key, Spot, SymbolId};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Flow {
     pub registers: usize,
     /// The integer parameters that something is tested to be less than, as in `i < n`.
@@ -32,7 +32,7 @@ impl Flow {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Local {
     pub index: usize,
     pub place: Spot,
@@ -42,7 +42,7 @@ pub struct Local {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Block {
     pub operations: Vec<Operation>,
     pub condition: Operand,
@@ -53,7 +53,7 @@ pub struct Block {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Successor {
     pub block: usize,
     /// The value of the condition that leads there. The successor without one is taken otherwise.
@@ -109,10 +109,14 @@ pub enum Operation {
     VirtualCall(Call),
     Launch(Call),
     Return(Access),
+    /// Says which field an address is that of. It is given on the host, for fields with a destructor.
+    Member(MemberAddress),
+    /// Reads a field or an enumerator that the models name.
+    Watched(WatchedName),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Access {
     pub place: Spot,
     pub target: usize,
@@ -124,7 +128,7 @@ pub struct Access {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Transfer {
     pub place: Spot,
     pub to: Operand,
@@ -133,10 +137,26 @@ pub struct Transfer {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Index {
     pub target: usize,
     pub base: Operand,
     pub size: i64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MemberAddress {
+    pub target: usize,
+    pub address: Operand,
+    pub field: Key,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WatchedName {
+    pub target: usize,
+    pub name: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -160,6 +180,7 @@ pub enum Relation {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Compare {
     pub target: usize,
     pub relation: Relation,
@@ -170,7 +191,7 @@ pub struct Compare {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Call {
     pub place: Spot,
     pub target: Option<usize>,

@@ -5,6 +5,7 @@ mod closure;
 mod flow;
 mod parse;
 mod symbol;
+mod trace;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ pub use closure::*;
 pub use flow::*;
 pub use parse::*;
 pub use symbol::*;
+pub use trace::*;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,7 +58,7 @@ pub type ShapeId = usize;
 pub struct Spot(pub FileId, pub u32);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct File {
     pub path: PathBuf,
     /// It lies in a system include folder.
@@ -65,6 +67,7 @@ pub struct File {
 
 /// A spot that means the same outside its pass.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Site {
     pub file: Arc<File>,
     pub offset: u32,
@@ -72,12 +75,14 @@ pub struct Site {
 
 /// A definition in the user's code that exists whether or not anything refers to it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Root {
     pub symbol: SymbolId,
     pub file: FileId,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Facts {
     pub side: Side,
     /// Empty on the host.
@@ -118,7 +123,7 @@ impl Facts {
 
 /// Something that code generation defined.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Emitted {
     pub key: Key,
     pub name: String,

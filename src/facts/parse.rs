@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileId, Key, Site, Spot};
+use super::{Key, Site, Spot};
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Diagnostics {
     pub reported: Vec<Diagnostic>,
     /// What Clang would have reported, had the wrapper not stepped in. The message is a declaration's name.
@@ -14,7 +14,7 @@ pub struct Diagnostics {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Diagnostic {
     /// Clang's own, such as `err_cuda_vla`.
     pub name: String,
@@ -38,6 +38,7 @@ pub struct Diagnostic {
 
 /// A wrong-side candidate that overload resolution refused just before an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Refusal {
     pub caller: u32,
     pub callee: u32,
@@ -45,43 +46,11 @@ pub struct Refusal {
 
 /// A diagnostic that left the tree whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Objection {
     pub name: String,
     pub message: String,
     pub site: Site,
     pub within: Option<Key>,
     pub deferred: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum EventKind {
-    /// `name` is the spelling.
-    Includes,
-    /// `__has_include(name)`
-    LooksFor,
-    /// Defines or undefines `name`, in the user's code or on the command line.
-    Defines,
-    /// `name` has every identifier that a precompiled header saw, with spaces between them.
-    Words,
-    /// Declares a function `name` beside one of the precompiled header.
-    Overloads,
-    /// Tests or expands a macro that `file` set.
-    Reads,
-    /// Finds a macro undefined that `file` sets later.
-    Lacks,
-    /// Uses a template specialization that `file` chose the definition of.
-    ReliesOn,
-}
-
-/// Something that the file `within` did while it was preprocessed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Event {
-    pub kind: EventKind,
-    pub within: FileId,
-    pub file: FileId,
-    pub name: String,
-    /// Other files that give the macro the same definition.
-    #[serde(default)]
-    pub equal_in: Vec<FileId>,
 }

@@ -6,7 +6,7 @@ use super::{Key, ShapeId, Spot, SymbolId};
 
 /// A function, a variable with static storage or, if neither, a vtable.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Symbol {
     pub key: Key,
     /// Qualified, without template arguments.
@@ -32,7 +32,7 @@ pub enum Attribute {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Function {
     pub host: Attribute,
     pub device: Attribute,
@@ -58,13 +58,14 @@ pub struct Function {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct KernelSpelling {
     pub name: String,
     pub place: Spot,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Kernel {
     pub device_name: String,
     pub parameters: Vec<KernelParameter>,
@@ -76,7 +77,7 @@ pub struct Kernel {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct KernelParameter {
     pub shape: ShapeId,
     pub place: Spot,
@@ -85,7 +86,7 @@ pub struct KernelParameter {
 
 /// A type that cannot be named from the top of the file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct HiddenType {
     pub key: Key,
     pub name: String,
@@ -112,7 +113,7 @@ pub enum Space {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Variable {
     pub space: Space,
     pub constant_value: bool,
@@ -125,13 +126,15 @@ pub struct Variable {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Signature {
     pub parameters: Vec<Passing>,
     pub result: Passing,
     pub this: Option<Passing>,
     /// Member aliases of a method's class, each with the class that it stands for.
     pub aliases: Vec<(String, String)>,
+    /// For a method: those of the macros that the models name which the pass has defined.
+    pub defined_macros: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -147,7 +150,7 @@ pub enum By {
 
 /// Apart from `by`, this describes what is pointed or referred to.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Passing {
     pub by: By,
     pub size: i64,
@@ -156,6 +159,8 @@ pub struct Passing {
     pub pointer: bool,
     pub void: bool,
     pub class: String,
+    /// That class belongs to a library whose namespace the models list.
+    pub is_vendors: bool,
     /// The class that is its first template argument.
     pub first_argument: String,
     pub empty: bool,
@@ -164,7 +169,7 @@ pub struct Passing {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Shape {
     pub key: Key,
     pub name: String,
@@ -186,6 +191,7 @@ impl Shape {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Member {
     pub name: String,
     pub bit_offset: u64,

@@ -3,7 +3,7 @@
 
 use std::ffi::{OsStr, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ use self::wrapper::{hc_job, hc_observation, hc_question, hc_refusal, hc_text, hc
 use crate::analysis::models::Models;
 use crate::facts::{Constant, Facts, File, Refusal, Symbol, SymbolId};
 use crate::project::LIBRARY_PREFIXES;
+use crate::sharing::WATCHED_MACRO;
 
 #[allow(non_camel_case_types, non_upper_case_globals, clippy::undocumented_unsafe_blocks)]
 pub mod wrapper {
@@ -41,6 +42,7 @@ pub struct Vocabulary<'a> {
     namespaces: Vec<hc_text>,
     aliases: Vec<hc_text>,
     library_prefixes: Vec<hc_text>,
+    watched_names: Vec<hc_text>,
     _models: &'a Models,
 }
 
@@ -48,7 +50,9 @@ impl<'a> Vocabulary<'a> {
     pub fn new(models: &'a Models) -> Self {
         let aliases = models.aliases().into_iter().map(hc_text::of).collect();
         let library_prefixes = LIBRARY_PREFIXES.into_iter().map(hc_text::of).collect();
-        Self { namespaces: Models::namespaces().map(hc_text::of).collect(), aliases, library_prefixes, _models: models }
+        let namespaces = Models::namespaces().map(hc_text::of).collect();
+        let watched_names = models.watched_names().map(hc_text::of).collect();
+        Self { namespaces, aliases, library_prefixes, watched_names, _models: models }
     }
 
     pub fn raw(&self) -> hc_vocabulary {
@@ -56,6 +60,7 @@ impl<'a> Vocabulary<'a> {
             namespaces: texts(&self.namespaces),
             aliases: texts(&self.aliases),
             library_prefixes: texts(&self.library_prefixes),
+            watched_names: texts(&self.watched_names),
         }
     }
 }
@@ -67,6 +72,7 @@ pub struct Tree {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Envelope<T> {
     answer: T,
     #[serde(default)]
@@ -115,8 +121,13 @@ impl Tree {
 pub(super) struct Parse<'a> {
     pub arguments: &'a [String],
     pub virtual_files: &'a [(&'a str, &'a str)],
+    pub edited_files: &'a [(PathBuf, Vec<u8>)],
     pub models: &'a Models,
     pub precompiled: Option<&'a Path>,
+    /// Where each segment of that header starts.
+    pub precompiled_segments: &'a [u32],
+    pub trace_macros: bool,
+    pub library_folders: &'a [PathBuf],
     pub predefines: &'a str,
     pub user_macro: &'a str,
     pub relaxed: &'a [Refusal],
@@ -166,6 +177,10 @@ pub(super) fn parse<C: Client>(parse: &Parse, client: &C) {
     let arguments: Vec<hc_text> = parse.arguments.iter().map(hc_text::of).collect();
     let files: Vec<hc_text> =
         parse.virtual_files.iter().flat_map(|(path, text)| [hc_text::of(*path), hc_text::of(*text)]).collect();
+    let path_text = |path: &Path| hc_text::of(path.as_os_str().as_bytes());
+    let edited: Vec<hc_text> =
+        parse.edited_files.iter().flat_map(|(path, text)| [path_text(path), hc_text::of(text)]).collect();
+    let library_folders: Vec<hc_text> = parse.library_folders.iter().map(|folder| path_text(folder)).collect();
     let relaxed: Vec<hc_refusal> =
         parse.relaxed.iter().map(|&Refusal { caller, callee }| hc_refusal { caller, callee }).collect();
     let vocabulary = Vocabulary::new(parse.models);
@@ -173,7 +188,13 @@ pub(super) fn parse<C: Client>(parse: &Parse, client: &C) {
         arguments: texts(&arguments),
         virtual_files: texts(&files),
         vocabulary: vocabulary.raw(),
-        precompiled: hc_text::of(parse.precompiled.map_or(&[][..], |path| path.as_os_str().as_bytes())),
+        edited_files: texts(&edited),
+        precompiled: path_text(parse.precompiled.unwrap_or(Path::new(""))),
+        precompiled_segments: parse.precompiled_segments.as_ptr(),
+        precompiled_segment_count: parse.precompiled_segments.len(),
+        trace_macros: parse.trace_macros,
+        watched_macro: hc_text::of(WATCHED_MACRO),
+        library_folders: texts(&library_folders),
         predefines: hc_text::of(parse.predefines),
         user_macro: hc_text::of(parse.user_macro),
         relaxed: relaxed.as_ptr(),
@@ -181,9 +202,7 @@ pub(super) fn parse<C: Client>(parse: &Parse, client: &C) {
         prefix: parse.prefix,
         lazy: parse.lazy,
         skip_device_bodies: parse.skip_device_bodies,
-        merge_targets: parse.like_nvcc,
-        lenient_syntax: parse.like_nvcc,
-        host_long_double: parse.like_nvcc,
+        like_nvcc: parse.like_nvcc,
         context: std::ptr::from_ref(client).cast_mut().cast(),
         observe: Some(observe::<C>),
         respell: Some(respell::<C>),

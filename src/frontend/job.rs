@@ -10,7 +10,7 @@ use crate::analysis::models::Model;
 use crate::cache::Input;
 use crate::facts::Refusal;
 use crate::project::{Pass, Unit};
-use crate::sharing::{Manifest, Misfit};
+use crate::sharing::{Distinctions, Manifest, Misfit};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Mode {
@@ -36,6 +36,8 @@ pub struct Job {
     /// The user's own files see `__NVCC__`, as they do in the real build. The SDK's must not.
     pub as_nvcc: bool,
     pub relaxed: Vec<Refusal>,
+    /// Texts that stand in for those of real files.
+    pub edited_files: Vec<(PathBuf, Vec<u8>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,6 +47,8 @@ pub struct Parsed {
     /// What it asked of the file system, and the user's headers that it took from the precompiled one.
     pub inputs: Vec<Input>,
     pub sources: Vec<PathBuf>,
+    /// Of a device pass in a unit with several architectures, unless it was parsed whole.
+    pub distinctions: Option<Distinctions>,
     pub parse_seconds: f64,
     pub extract_seconds: f64,
 }
@@ -60,6 +64,8 @@ pub enum Reply {
     /// The job may succeed if these wrong-side candidates are let in too.
     Refused(Vec<Refusal>),
     Misfit(Misfit),
+    /// This file is in UTF-16 or UTF-32.
+    WideText(PathBuf),
     /// `headers` are those to precompile that led to the errors.
     Failed {
         cause: String,

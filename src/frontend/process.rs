@@ -1,6 +1,7 @@
 //! Starts a worker, and holds it to its limits.
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -8,6 +9,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -17,6 +19,8 @@ use crate::sync::lock;
 
 /// Nothing else of the environment reaches Clang.
 pub const PASSED_VARIABLES: [&str; 3] = ["CPATH", "CPLUS_INCLUDE_PATH", "LD_LIBRARY_PATH"];
+/// A worker leaves with this status if its Rust code panics.
+pub(super) const PANIC_STATUS: i32 = 101;
 const WATCH_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 /// Each round lets in the wrong-side candidates that the errors of the one before point to.
 const MOST_ROUNDS: usize = 64;
@@ -54,11 +58,15 @@ pub enum Fault {
     Killed,
     #[error("Clang crashed ({0})")]
     Crashed(String),
+    #[error("hipcheck has a bug: {0}")]
+    Panicked(String),
 }
 
 pub struct Worker {
     child: Child,
     limits: Limits,
+    /// Its standard error.
+    last_words: File,
 }
 
 impl Worker {
@@ -81,6 +89,7 @@ impl Worker {
 
     fn start(program: &Path, limits: Limits) -> io::Result<Self> {
         let variables = PASSED_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        let last_words = File::from(memfd_create("hipcheck-worker", MemfdFlags::CLOEXEC)?);
         let mut workers = running();
         let mut command = Command::new(program);
         command
@@ -90,10 +99,10 @@ impl Worker {
             .envs(variables)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(Stdio::null());
+            .stderr(Stdio::from(last_words.try_clone()?));
         let child = command.spawn()?;
         workers.push(Pid::from_child(&child));
-        Ok(Self { child, limits })
+        Ok(Self { child, limits, last_words })
     }
 
     fn exchange<T: DeserializeOwned>(
@@ -111,10 +120,16 @@ impl Worker {
             (_, Some(fault)) => Err(fault),
             _ => Err(match self.stop() {
                 Ok(status) if status.signal() == Some(Signal::KILL.as_raw()) => Fault::Killed,
+                Ok(status) if status.code() == Some(PANIC_STATUS) => Fault::Panicked(self.last_words()),
                 Ok(status) => Fault::Crashed(status.to_string()),
                 Err(error) => Fault::Crashed(error.to_string()),
             }),
         }
+    }
+
+    fn last_words(&mut self) -> String {
+        let words = self.last_words.rewind().and_then(|()| io::read_to_string(&self.last_words));
+        words.unwrap_or_else(|error| error.to_string()).trim().to_owned()
     }
 
     fn stop(&mut self) -> io::Result<std::process::ExitStatus> {

@@ -1,6 +1,6 @@
 //! The process that holds Clang. It does one job, so that a crash or a runaway template costs no other.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -11,23 +11,29 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::extract::Extraction;
 use super::ffi::wrapper::hc_observation;
-use super::ffi::wrapper::hc_question::{HC_DIAGNOSTICS, HC_INCLUDES};
+use super::ffi::wrapper::hc_question::{HC_DIAGNOSTICS, HC_NAMES, HC_TRACE};
 use super::ffi::{self, Client, Parse, Tree};
 use super::job::{self, Job, Mode, Order, Parsed, Reply};
+use super::process::PANIC_STATUS;
 use crate::analysis::models::Models;
 use crate::analysis::{dialect, scope, spelling};
 use crate::cache::{self, Input, Seen};
-use crate::facts::{Diagnostic, Diagnostics, Event, EventKind, Facts, Key, Objection, Side, Spot};
+use crate::facts::{Diagnostic, Diagnostics, Facts, Key, Objection, SegmentNames, Side, Spot, Trace};
 use crate::project::{self, Compiler, Language, Pass};
-use crate::sharing::{Fit, Manifest};
+use crate::sharing::{self, Distinctions, Fit, Manifest};
 
 /// Clang recurses on deep expressions and templates. Only what is touched is ever mapped.
 const STACK_BYTES: usize = 256 << 20;
 const SHARED_SOURCE: &str = "/hipcheck-builtin/shared-headers";
+const WIDE_BYTE_ORDER_MARKS: [&[u8]; 3] = [b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff"];
 const MOST_QUOTED_ERRORS: usize = 3;
 
 pub fn serve() -> ExitCode {
     let _ = rustix::thread::set_name(c"hipcheck-worker");
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("{panic}");
+        signal_hook::low_level::exit(PANIC_STATUS);
+    }));
     let Ok(job) = job::receive::<Job>(io::stdin()) else { return ExitCode::FAILURE };
     let (orders, received) = channel();
     let work = move || {
@@ -37,7 +43,6 @@ pub fn serve() -> ExitCode {
     if std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).is_err() {
         return ExitCode::FAILURE;
     }
-    std::panic::set_hook(Box::new(|_| std::process::abort()));
     // The input ends when the parent is done with this worker, or has died.
     while job::receive::<Order>(io::stdin()).is_ok_and(|order| orders.send(order).is_ok()) {}
     let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
@@ -47,6 +52,9 @@ pub fn serve() -> ExitCode {
 struct Session {
     job: Job,
     models: Models,
+    manifest: Option<Manifest>,
+    /// The first file that was read and is in UTF-16 or UTF-32.
+    wide_file: OnceCell<PathBuf>,
     orders: Receiver<Order>,
     seen: RefCell<FxHashMap<PathBuf, Seen>>,
     /// By each file's real path: the name of an objection, and its offset.
@@ -56,7 +64,15 @@ struct Session {
 
 impl Session {
     fn new(job: Job, orders: Receiver<Order>) -> Self {
+        let manifest = match &job.mode {
+            Mode::Shared { manifest, .. } => {
+                Some(postcard::from_bytes(manifest).expect("the cache verifies its entries"))
+            }
+            _ => None,
+        };
         Self {
+            manifest,
+            wide_file: OnceCell::new(),
             models: Models::new(&job.models),
             job,
             orders,
@@ -78,7 +94,14 @@ impl Session {
             dialect::warning_flags(is_nvcc && self.job.portable_to_clang).iter().map(|flag| (*flag).to_owned()),
         );
         let lazy = !matches!(mode, Mode::Whole);
+        let starts: Vec<u32> = self.manifest.iter().flat_map(|it| &it.segments).map(|segment| segment.start).collect();
+        let mut edited_files = self.job.edited_files.clone();
+        edited_files.iter_mut().for_each(|(path, text)| self.respell(path, text));
         let parse = Parse {
+            edited_files: &edited_files,
+            precompiled_segments: &starts,
+            trace_macros: matches!(mode, Mode::Shared { .. } | Mode::Precompile { .. }) || self.merges_architectures(),
+            library_folders: &sharing::library_folders(unit),
             arguments: &arguments,
             virtual_files: &files,
             models: &self.models,
@@ -92,6 +115,11 @@ impl Session {
             like_nvcc: is_nvcc,
         };
         ffi::parse(&parse, self);
+    }
+
+    fn merges_architectures(&self) -> bool {
+        let Job { unit, pass, mode, .. } = &self.job;
+        unit.architectures.len() > 1 && *pass != Pass::Host && !matches!(mode, Mode::Whole)
     }
 
     fn inputs(&self) -> Vec<Input> {
@@ -137,11 +165,9 @@ impl Session {
         let cause = errors.iter().take(MOST_QUOTED_ERRORS).map(quote).collect::<Vec<_>>().join("\n");
         let headers = match &self.job.mode {
             Mode::Precompile { .. } => {
-                let events: Vec<Event> = tree.ask(HC_INCLUDES, 0);
-                let main =
-                    tree.facts.files.iter().position(|file| file.path == Path::new(SHARED_SOURCE)).unwrap_or_default();
+                let trace = tree.ask(HC_TRACE, 0);
                 let files: Vec<_> = errors.iter().flat_map(|error| [error.place.0, error.previous.0]).collect();
-                Manifest::new(&self.job.unit, &tree.facts, events).headers_leading_to(main, &files)
+                Manifest::new(&self.job.unit, &tree.facts, trace, Vec::new()).headers_leading_to(&files)
             }
             _ => Vec::new(),
         };
@@ -162,8 +188,8 @@ impl Session {
     fn precompile(&self, tree: &mut Tree, folder: &Path) -> Result<Reply, Reply> {
         self.objections(tree)?;
         self.extract(tree)?;
-        let events = tree.ask(HC_INCLUDES, 0);
-        let mut manifest = Manifest::new(&self.job.unit, &tree.facts, events);
+        let (trace, names) = (tree.ask(HC_TRACE, 0), tree.ask(HC_NAMES, 0));
+        let mut manifest = Manifest::new(&self.job.unit, &tree.facts, trace, names);
         let roots = scope::notable_roots(&tree.facts);
         let (bytes, saved) = tree.save(&roots.iter().map(|root| root.symbol).collect::<Vec<_>>());
         let failed =
@@ -176,29 +202,21 @@ impl Session {
 
     fn check(&self, tree: &mut Tree) -> Result<Reply, Reply> {
         let parse_seconds = self.started.elapsed().as_secs_f64();
-        let manifest: Option<Manifest> = match &self.job.mode {
-            Mode::Shared { manifest, .. } => {
-                Some(postcard::from_bytes(manifest).expect("the cache verifies its entries"))
-            }
-            _ => None,
-        };
-        let events: Vec<Event> = tree.ask(HC_INCLUDES, 0);
-        let fit = manifest
-            .as_ref()
-            .map(|manifest| Fit::new(manifest, &self.job.unit, &tree.facts, &events))
-            .transpose()
-            .map_err(Reply::Misfit)?;
+        let trace: Trace = tree.ask(HC_TRACE, 0);
+        let files = tree.facts.files.clone();
+        let fit = self.manifest.as_ref().map(|manifest| Fit::new(manifest, &self.job.unit, &files, &trace));
+        let fit = fit.transpose().map_err(Reply::Misfit)?;
         self.objections(tree)?;
         fit.iter().for_each(|fit| tree.restore(&fit.roots()));
         self.extract(tree)?;
-        let included =
-            events.iter().filter(|event| event.kind == EventKind::Includes).map(|event| &tree.facts.files[event.file]);
-        let mut sources: Vec<PathBuf> = included.filter(|file| !file.system).map(|file| file.path.clone()).collect();
-        sources.extend(self.job.unit.file.canonicalize());
+        let read = trace.segments.iter().map(|segment| &files[segment.file]);
+        let mut sources: Vec<PathBuf> = read.filter(|file| !file.system).map(|file| file.path.clone()).collect();
         let mut inputs = self.inputs();
+        let distinctions = self
+            .merges_architectures()
+            .then(|| fit.as_ref().map_or_else(|| Distinctions::of(&trace), Fit::distinctions));
         if let Some(fit) = fit {
-            let events: Vec<Event> = tree.ask(HC_INCLUDES, 0);
-            fit.check_uses(&tree.facts, &events).map_err(Reply::Misfit)?;
+            fit.check_names(&tree.ask::<Vec<SegmentNames>>(HC_NAMES, 0)).map_err(Reply::Misfit)?;
             tree.facts.objections.extend(fit.objections());
             sources.extend(fit.sources());
             inputs.extend(fit.inputs());
@@ -208,7 +226,7 @@ impl Session {
         tree.facts.objections.retain(|objection| objection.within.is_none_or(|within| described.contains(&within)));
         let facts = postcard::to_stdvec(&tree.facts).expect("facts are plain data");
         let extract_seconds = self.started.elapsed().as_secs_f64() - parse_seconds;
-        Ok(Reply::Parsed(Parsed { facts, inputs, sources, parse_seconds, extract_seconds }))
+        Ok(Reply::Parsed(Parsed { facts, inputs, sources, distinctions, parse_seconds, extract_seconds }))
     }
 }
 
@@ -240,7 +258,9 @@ impl Client for Session {
     }
 
     fn respell(&self, path: &Path, contents: &mut [u8]) {
-        if self.job.unit.compiler != Compiler::Clang {
+        if WIDE_BYTE_ORDER_MARKS.iter().any(|mark| contents.starts_with(mark)) {
+            self.wide_file.get_or_init(|| path.to_owned());
+        } else if self.job.unit.compiler != Compiler::Clang {
             for (name, offset) in spelling::mend(contents) {
                 self.respelt.borrow_mut().extend(path.canonicalize().map(|path| (path, name, offset)));
             }
@@ -257,9 +277,10 @@ impl Client for Session {
     }
 
     fn finish(&self, tree: Result<&mut Tree, String>) {
-        match tree {
-            Err(cause) => answer(&Reply::Failed { cause, header_missing: false, headers: Vec::new() }),
-            Ok(tree) => {
+        match (tree, self.wide_file.get()) {
+            (_, Some(file)) => answer(&Reply::WideText(file.clone())),
+            (Err(cause), _) => answer(&Reply::Failed { cause, header_missing: false, headers: Vec::new() }),
+            (Ok(tree), _) => {
                 let reply = match &self.job.mode {
                     Mode::Precompile { folder, .. } => self.precompile(tree, folder),
                     _ => self.check(tree),

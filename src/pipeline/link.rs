@@ -1,141 +1,101 @@
 //! Joins units: each is judged again with the summaries of the other units' functions that it calls.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
-use blake3::Hash;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::judge;
+use super::judgement::unit_id;
+use super::members::{Member, Project, Targets};
 use super::plain::PlainUnits;
-use super::record::{Judgement, Offer, Record, UnitResult};
+use super::record::{Judgement, UnitResult};
 use super::run::Run;
 use super::select::Selection;
-use crate::analysis::memory::{Doubts, Imports};
-use crate::cache::digest;
-use crate::facts::Key;
-use crate::finding::{Failure, Outcome};
+use super::tally::Tally;
+use crate::coverage::{Gap, GapKind};
+use crate::finding::{Failure, Outcome, Place};
 use crate::project::{Language, Unit};
 
-/// Each round takes a pointer through one more file.
-const MOST_ROUNDS: usize = 8;
+/// Only a recursion through several units has one of them judged this often.
+const MAX_JUDGEMENTS: usize = 32;
 
-struct Member {
-    unit: Unit,
-    record: Record,
-    /// None while the record's own judgement stands.
-    latest: Option<Judgement>,
-    /// Of the summaries that it was last judged with.
-    given: Option<Hash>,
-    /// The imports that meet device memory. It only grows, so that the rounds end.
-    meeting: FxHashSet<Key>,
-}
-
-impl Member {
-    fn judgement(&self) -> &Judgement {
-        self.latest.as_ref().unwrap_or(&self.record.judgement)
-    }
-}
-
-#[derive(Default)]
-struct Linker {
+struct Linker<'a> {
+    run: &'a Run<'a>,
+    targets: &'a Targets,
     members: Vec<Member>,
     failures: Vec<Failure>,
-    remarks: Vec<String>,
 }
 
-type Offers<'a> = FxHashMap<Key, Vec<(&'a Member, &'a Offer)>>;
-
-/// Several programs in one database may each define a function. The one beside the caller is taken, if there is one.
-fn choose<'a>(caller: &Member, offers: &[(&Member, &'a Offer)]) -> Option<&'a Offer> {
-    let agreed = |offers: Vec<&'a Offer>| {
-        offers.first().copied().filter(|first| offers.iter().all(|other| other.summary == first.summary))
-    };
-    let beside = offers.iter().filter(|(member, _)| member.unit.file.parent() == caller.unit.file.parent());
-    agreed(offers.iter().map(|(_, offer)| *offer).collect())
-        .or_else(|| agreed(beside.map(|(_, offer)| *offer).collect()))
-}
-
-impl Linker {
+impl Linker<'_> {
     fn admit(&mut self, results: Vec<UnitResult>) {
         for UnitResult { unit, record } in results {
             match record {
                 Ok(record) => {
-                    self.members.push(Member { unit, record, latest: None, given: None, meeting: FxHashSet::default() })
+                    self.failures.extend(record.shortfall.clone());
+                    let (meeting, guarded) = Default::default();
+                    self.members.push(Member {
+                        unit,
+                        record,
+                        latest: None,
+                        given: None,
+                        judgements: 1,
+                        meeting,
+                        guarded,
+                    });
                 }
                 Err(failure) => self.fail(&unit, failure),
             }
         }
     }
 
-    fn fail(&mut self, unit: &Unit, failure: Failure) {
+    fn fail(&mut self, unit: &Unit, mut failure: Failure) {
         if unit.language == Language::Cxx {
-            let cause = failure.cause.lines().next().unwrap_or_default();
-            self.remarks
-                .push(format!("pointers are not followed through the C++ unit {}: {cause}", unit.file.display()));
-        } else {
-            self.failures.push(failure);
+            failure.remedy += "; this C++ unit handles memory of the GPU code, and `--exclude` leaves it out";
         }
-    }
-
-    fn offers(&self) -> Offers<'_> {
-        let mut offers = Offers::default();
-        for member in &self.members {
-            member
-                .judgement()
-                .offers
-                .iter()
-                .for_each(|offer| offers.entry(offer.key).or_default().push((member, offer)));
-        }
-        offers
-    }
-
-    /// The functions that a plain C++ unit could call wrongly, or could define for a caller with device memory.
-    fn names_that_matter(&self) -> BTreeSet<&str> {
-        let offers = self.offers();
-        let boundaries =
-            offers.values().flatten().filter(|(_, offer)| offer.is_boundary).map(|(_, offer)| offer.name.as_str());
-        let imports = self.members.iter().flat_map(|member| &member.judgement().imports);
-        let undefined = imports.filter(|import| import.meets_device_memory && !offers.contains_key(&import.key));
-        boundaries.chain(undefined.map(|import| import.name.as_str())).filter(|name| *name != "main").collect()
+        self.failures.push(failure);
     }
 
     /// False once no unit has anything new to learn.
-    fn round(&mut self, run: &Run) -> bool {
+    fn round(&mut self) -> bool {
         for member in &mut self.members {
-            let meeting =
-                member.judgement().imports.iter().filter(|import| import.meets_device_memory).map(|import| import.key);
-            member.meeting = meeting.chain(member.meeting.iter().copied()).collect();
+            let Judgement { imports, offers, .. } = member.latest.as_ref().unwrap_or(&member.record.judgement);
+            member.meeting.extend(imports.iter().filter(|import| import.meets_device_memory).map(|import| import.key));
+            member.guarded.extend(offers.iter().filter(|offer| offer.is_guarded).map(|offer| offer.key));
         }
-        let offers = self.offers();
-        let judge = |member: &Member| {
-            let chosen =
-                member.judgement().imports.iter().filter_map(|import| choose(member, offers.get(&import.key)?));
-            let wanted: Vec<(Key, &[u8])> = chosen
-                .filter(|offer| offer.involves_gpu || member.meeting.contains(&offer.key))
-                .map(|offer| (offer.key, &offer.summary[..]))
-                .collect();
-            let given = Some(digest(&wanted)).filter(|given| !wanted.is_empty() && Some(*given) != member.given)?;
-            let key = run.store.key(&("linked", &member.unit, &run.request.policy, member.record.facts, given));
+        let (run, project) = (self.run, Project::new(&self.members, self.targets));
+        let find_unit = |id: u64| {
+            self.members.iter().find(|member| unit_id(&member.unit) == id).map(|member| (&member.unit, &member.record))
+        };
+        let judge = |(index, member): (usize, &Member)| {
+            let news = project.news_for(index);
+            let given = news.digest();
+            if given == member.given || member.judgements >= MAX_JUDGEMENTS {
+                return None;
+            }
+            let key = run.store.key(&(
+                "linked",
+                &member.unit,
+                &run.request.policy,
+                &member.record.inputs,
+                member.record.facts,
+                given,
+            ));
             let compute = || {
-                let imports: Imports = wanted
-                    .iter()
-                    .filter_map(|(key, summary)| Some((*key, Arc::new(postcard::from_bytes(summary).ok()?))))
-                    .collect();
-                run.judge_again(&member.unit, &member.record, &imports)
+                run.judge_again(&member.unit, &member.record, &news.linkage(), &find_unit)
                     .inspect(|judgement| run.store.put(key, judgement))
             };
             Some((given, run.store.get(key).map_or_else(compute, Ok)))
         };
-        let judged: Vec<_> = self.members.par_iter().map(judge).collect();
+        let judged: Vec<_> = self.members.par_iter().enumerate().map(judge).collect();
         let has_learnt = judged.iter().any(Option::is_some);
-        for (mut member, judged) in std::mem::take(&mut self.members).into_iter().zip(judged) {
+        for (member, judged) in std::mem::take(&mut self.members).into_iter().zip(judged) {
             match judged {
                 Some((_, Err(failure))) => self.fail(&member.unit, failure),
                 Some((given, Ok(judgement))) => {
-                    (member.given, member.latest) = (Some(given), Some(judgement));
-                    self.members.push(member);
+                    self.members.push(Member {
+                        given,
+                        latest: Some(judgement),
+                        judgements: member.judgements + 1,
+                        ..member
+                    });
                 }
                 None => self.members.push(member),
             }
@@ -144,51 +104,69 @@ impl Linker {
     }
 
     /// Returns the results of the plain units that it needed.
-    fn link(&mut self, run: &Run, mut plain: PlainUnits) -> Vec<UnitResult> {
+    fn link(&mut self, mut plain: PlainUnits) -> Vec<UnitResult> {
         let mut needed = Vec::new();
-        for _ in 0..MOST_ROUNDS {
-            let results = plain.check_those_naming(run, &self.names_that_matter());
+        loop {
+            let names = || Project::new(&self.members, self.targets).names_that_matter();
+            let results = if plain.is_empty() { Vec::new() } else { plain.check_those_naming(self.run, &names()) };
             let has_grown = !results.is_empty();
             needed.extend(results.iter().cloned());
             self.admit(results);
-            if !self.round(run) && !has_grown {
-                break;
+            if !self.round() && !has_grown {
+                return needed;
             }
         }
-        needed
     }
 }
 
 /// The plain C++ units that can matter to these results.
-pub fn plain_units_for(run: &Run, results: &[UnitResult], plain: Vec<Unit>) -> Vec<UnitResult> {
-    let mut linker = Linker::default();
+pub fn plain_units_for(run: &Run, results: &[UnitResult], selection: &Selection) -> Vec<UnitResult> {
+    let mut linker = Linker { run, targets: &selection.targets, members: Vec::new(), failures: Vec::new() };
     linker.admit(results.to_vec());
-    linker.link(run, PlainUnits::new(plain, Vec::new()))
+    linker.link(PlainUnits::new(selection.plain.clone(), Vec::new()))
 }
 
 /// `known` has results of plain C++ units, for use if they turn out to matter.
 pub fn finish(run: &Run, results: Vec<UnitResult>, selection: Selection, known: Vec<UnitResult>) -> Outcome {
-    let mut linker = Linker { failures: selection.failures, remarks: selection.remarks, ..Linker::default() };
+    let mut linker = Linker { run, targets: &selection.targets, members: Vec::new(), failures: selection.failures };
     linker.admit(results);
     if !linker.members.is_empty() {
-        linker.link(run, PlainUnits::new(selection.plain, known));
+        linker.link(PlainUnits::new(selection.plain, known));
     }
-    let Linker { members, mut failures, mut remarks } = linker;
-    let judgements = || members.iter().map(Member::judgement);
-    let called: FxHashSet<Key> =
-        judgements().flat_map(|judgement| &judgement.imports).map(|import| import.key).collect();
-    let doubts = judgements().map(|judgement| judgement.doubts).fold(Doubts::default(), Doubts::or);
+    let Linker { members, mut failures, targets, .. } = linker;
+    let (project, mut tally) = (Project::new(&members, targets), Tally::default());
+    for (index, member) in members.iter().enumerate() {
+        tally.add_verdicts(&member.judgement().verdicts, &project.around(index));
+        tally.add_coverage(&member.judgement().coverage, &project.around(index));
+        project.ambiguous_calls(index).for_each(|gap| tally.add_gap(gap));
+        if member.judgements >= MAX_JUDGEMENTS {
+            tally.add_gap(unsettled(&member.unit));
+        }
+    }
+    let (findings, coverage) = tally.finish();
+    let mut remarks = selection.remarks;
     failures.sort();
     failures.dedup();
     remarks.sort();
     remarks.dedup();
     let sources: FxHashSet<&std::ffi::OsStr> =
         members.iter().flat_map(|member| &member.record.sources).map(|path| path.as_os_str()).collect();
+    let is_checked = |member: &&Member| member.unit.language != Language::Cxx && member.record.shortfall.is_none();
     Outcome {
-        findings: judge::merge(judgements().flat_map(|judgement| judgement.verdicts.iter().cloned()), &called, doubts),
-        checked: members.iter().filter(|member| member.unit.language != Language::Cxx).count(),
+        findings,
+        coverage,
+        checked: members.iter().filter(is_checked).count(),
         sources: sources.into_iter().map(Into::into).collect(),
         failures,
         remarks,
+    }
+}
+
+fn unsettled(unit: &Unit) -> Gap {
+    Gap {
+        kind: GapKind::Limit,
+        place: Place { file: unit.file.canonicalize().unwrap_or_else(|_| unit.file.clone()), offset: 0 },
+        reason: format!("a recursion through several units was followed through this one only {MAX_JUDGEMENTS} times"),
+        help: "describe one of its functions in hipcheck.toml".to_owned(),
     }
 }

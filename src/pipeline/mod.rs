@@ -5,12 +5,15 @@ mod headers;
 pub mod judge;
 mod judgement;
 mod link;
+mod members;
 mod parse;
 mod plain;
 mod record;
+mod resolve;
 mod run;
 mod select;
 mod shard;
+pub mod tally;
 mod timings;
 mod unit;
 
@@ -26,11 +29,14 @@ use crate::finding::Outcome;
 use crate::rules::Policy;
 use crate::{cache, frontend, project};
 
+#[derive(Clone)]
 pub struct Request {
     pub database: Option<PathBuf>,
     pub files: Vec<PathBuf>,
     /// Those after `--`.
     pub flags: Option<Vec<String>>,
+    /// Texts to read in place of those of real files.
+    pub edited_files: Vec<(PathBuf, Vec<u8>)>,
     pub translation: project::Options,
     pub policy: Policy,
     /// Units not to check, by absolute path.

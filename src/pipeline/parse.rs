@@ -12,7 +12,7 @@ use crate::facts::Emitted;
 use crate::finding::Failure;
 use crate::frontend::{Fault, Job, Mode, Order, Parsed, Reply, Worker};
 use crate::project::{Compiler, Pass, Unit};
-use crate::sharing::{self, Plan};
+use crate::sharing::Plan;
 
 pub struct ParsedPass {
     pub parsed: Parsed,
@@ -22,6 +22,16 @@ pub struct ParsedPass {
     /// Still holding its tree, in case there is something to confirm.
     pub worker: Option<Worker>,
 }
+
+impl ParsedPass {
+    /// Whether, by what this pass has asked about its target, one architecture gives all that another would.
+    fn stands_for(&self, architecture: &str, other: &str) -> bool {
+        self.parsed.distinctions.as_ref().is_some_and(|distinctions| !distinctions.tells_apart(architecture, other))
+    }
+}
+
+const WITHOUT_NVCC_MACRO: &str = "only the code outside `#ifdef __NVCC__` was checked; hide what Clang cannot read with \
+    `#ifndef __clang__`, or accept the loss with `--extra-arg=-U__NVCC__`";
 
 /// The plans for a unit, in the order to try them.
 pub type Plans<'a> = dyn Fn() -> Box<dyn Iterator<Item = Arc<Plan>> + 'a> + Sync + 'a;
@@ -35,6 +45,7 @@ fn remedy_for_fault(fault: &Fault) -> &'static str {
         Fault::NotStarted(_) | Fault::Killed => "run again, with a lower `-j` if memory is short",
         Fault::TooSlow(_) => "raise `--timeout`, or look for a runaway template or constant expression",
         Fault::TooLarge(_) => "raise `--memory-limit`, or look for a runaway template",
+        Fault::Panicked(_) => "report this unit to hipcheck; `--exclude` leaves it out until then",
         Fault::Crashed(_) => {
             "run the command that `-v` shows with clang++ 22; if that does not crash, report this unit to hipcheck"
         }
@@ -53,41 +64,50 @@ fn remedy_for_error(unit: &Unit, header_missing: bool) -> String {
 }
 
 impl Run<'_> {
-    /// Stops at the first pass that fails.
-    pub fn parse(&self, unit: &Unit, plans: &Plans, as_nvcc_first: bool) -> Result<Vec<ParsedPass>, Failure> {
+    /// As the unit's own compiler reads it. Code for nvcc's eyes only may be more than Clang can parse: then the rest
+    /// is read without `__NVCC__`, and the failure comes along with it.
+    pub fn parse_most(&self, unit: &Unit, plans: &Plans) -> Result<(Vec<ParsedPass>, Option<Failure>), Failure> {
+        let as_nvcc = unit.compiler != Compiler::Clang && !unit.macros.iter().any(|flag| flag == "-U__NVCC__");
+        let failure = match self.parse(unit, plans, as_nvcc) {
+            Ok(passes) => return Ok((passes, None)),
+            Err(failure) => failure,
+        };
+        let tests_for_nvcc = || {
+            self.scanner.reachable(unit, false).0.iter().any(|source| directives::mentions(&source.text, "__NVCC__"))
+        };
+        match (as_nvcc && tests_for_nvcc()).then(|| self.parse(unit, plans, false)) {
+            Some(Ok(passes)) => Ok((passes, Some(Failure { remedy: WITHOUT_NVCC_MACRO.to_owned(), ..failure }))),
+            _ => Err(failure),
+        }
+    }
+
+    /// The host pass, then a device pass for each architecture that differs from those before it. Stops at the first
+    /// pass that fails.
+    pub fn parse(&self, unit: &Unit, plans: &Plans, as_nvcc: bool) -> Result<Vec<ParsedPass>, Failure> {
         if !unit.file.is_file() {
             let remedy =
                 "build the project first if it is generated, or generate the compilation database again".to_owned();
             return Err(Failure { unit: unit.file.clone(), cause: "the file does not exist".to_owned(), remedy });
         }
-        let architectures = if self.request.reference {
-            unit.architectures.clone()
-        } else {
-            sharing::distinct_architectures(unit, &self.scanner)
-        };
-        let passes: Vec<Pass> = [Pass::Host].into_iter().chain(architectures.into_iter().map(Pass::Device)).collect();
-        self.say(|| {
-            passes
-                .iter()
-                .map(|pass| {
-                    shlex::try_join(unit.command(pass, &unit.file).iter().map(String::as_str)).unwrap_or_default()
-                })
-                .collect::<Vec<_>>()
-                .join("\n")
-        });
-        let all = |as_nvcc| {
-            let (first, others) = passes.split_at(passes.len().min(2));
-            let mut parsed = self.in_parallel(unit, first, plans, as_nvcc, true)?;
-            parsed.extend(self.in_parallel(unit, others, plans, as_nvcc, false)?);
-            Ok(parsed)
-        };
-        // Code for nvcc's eyes only may be more than Clang can parse.
-        let tests_for_nvcc = || {
-            self.scanner.reachable(unit, false).0.iter().any(|source| directives::mentions(&source.text, "__NVCC__"))
-        };
-        all(as_nvcc_first).or_else(|failure| {
-            if as_nvcc_first && tests_for_nvcc() { all(false).or(Err(failure)) } else { Err(failure) }
-        })
+        // The first device pass speaks for the unit in other units, so it must be one that host memory can fault.
+        let mut waiting = unit.architectures.clone();
+        waiting.sort_by_key(|architecture| unit.unified_memory.contains(architecture));
+        let order = waiting.clone();
+        let first = [Pass::Host].into_iter().chain(waiting.drain(..waiting.len().min(1)).map(Pass::Device));
+        let mut parsed = self.in_parallel(unit, &first.collect::<Vec<_>>(), plans, as_nvcc, true)?;
+        while let Some(last) = parsed.last().filter(|_| !waiting.is_empty()) {
+            waiting.retain(|other| !parsed.iter().any(|pass| pass.stands_for(pass.job.pass.architecture(), other)));
+            // Those that the last pass cannot tell apart will most likely stand for each other too.
+            let mut next: Vec<Pass> = Vec::new();
+            waiting.retain(|other| {
+                let has_stand_in = next.iter().any(|pass| last.stands_for(pass.architecture(), other));
+                next.extend((!has_stand_in).then(|| Pass::Device(other.clone())));
+                has_stand_in
+            });
+            parsed.extend(self.in_parallel(unit, &next, plans, as_nvcc, false)?);
+        }
+        parsed.sort_by_key(|pass| order.iter().position(|name| name == pass.job.pass.architecture()));
+        Ok(parsed)
     }
 
     fn in_parallel(
@@ -98,6 +118,9 @@ impl Run<'_> {
         as_nvcc: bool,
         keep_workers: bool,
     ) -> Result<Vec<ParsedPass>, Failure> {
+        for pass in passes {
+            self.say(|| shlex::try_join(unit.command(pass, &unit.file).iter().map(String::as_str)).unwrap_or_default());
+        }
         std::thread::scope(|scope| {
             let start = |pass| {
                 scope.spawn(move || {
@@ -122,6 +145,7 @@ impl Run<'_> {
             portable_to_clang: self.request.policy.portable_to_clang,
             as_nvcc,
             relaxed: Vec::new(),
+            edited_files: self.request.edited_files.clone(),
         }
     }
 
@@ -191,7 +215,12 @@ impl Run<'_> {
             (Reply::Failed { cause, header_missing, .. }, _) => {
                 Err(failure(unit, pass, &cause, remedy_for_error(unit, header_missing)))
             }
-            _ => Err(faulted(Fault::Crashed("it gave an answer to another job".to_owned()))),
+            (Reply::WideText(file), _) => Err(Failure {
+                unit: unit.file.clone(),
+                cause: format!("{} is saved as UTF-16 or UTF-32, which Clang does not read", file.display()),
+                remedy: "save it as UTF-8".to_owned(),
+            }),
+            _ => Err(faulted(Fault::Panicked("a worker answered another job".to_owned()))),
         }
     }
 

@@ -31,15 +31,16 @@ impl PlainUnits {
         Self { waiting, known, asked: FxHashSet::default() }
     }
 
-    /// Also those that allocate device memory themselves.
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    /// Also those that allocate device memory or register the host's.
     pub fn check_those_naming(&mut self, run: &Run, names: &BTreeSet<&str>) -> Vec<UnitResult> {
-        if self.waiting.is_empty() {
-            return Vec::new();
-        }
         let new = names
             .iter()
             .copied()
-            .chain(run.models().device_allocators())
+            .chain(run.models().givers_of_device_memory())
             .filter(|name| self.asked.insert((*name).to_owned()));
         let wanted: Vec<Vec<&str>> = new.map(words_of).filter(|words| !words.is_empty()).collect();
         let words: Vec<&str> = wanted.iter().flatten().copied().collect::<BTreeSet<_>>().into_iter().collect();

@@ -1,16 +1,18 @@
 //! What is kept of a checked unit, in the cache and in a shard's result.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use blake3::Hash;
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::memory::{Doubts, Export, Import};
+use crate::analysis::memory::{Evidence, Export, Import};
 use crate::cache::Input;
 use crate::facts::Key;
 use crate::finding::Failure;
 use crate::project::Unit;
 use crate::rules::Verdict;
+use crate::rules::silence::UnitCoverage;
 
 /// A function's summary, which stays encoded until another unit needs it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -19,13 +21,21 @@ pub struct Offer {
     pub name: String,
     pub involves_gpu: bool,
     pub is_boundary: bool,
+    pub is_guarded: bool,
     pub summary: Vec<u8>,
 }
 
 impl From<Export> for Offer {
-    fn from(Export { key, name, summary }: Export) -> Self {
+    fn from(Export { key, name, summary, is_guarded }: Export) -> Self {
         let encoded = postcard::to_stdvec(&summary).expect("a summary is plain data");
-        Self { key, name, involves_gpu: summary.involves_gpu(), is_boundary: summary.is_boundary(), summary: encoded }
+        Self {
+            key,
+            name,
+            involves_gpu: summary.involves_gpu(),
+            is_boundary: summary.is_boundary(),
+            is_guarded,
+            summary: encoded,
+        }
     }
 }
 
@@ -35,7 +45,8 @@ pub struct Judgement {
     pub verdicts: Vec<Verdict>,
     pub offers: Vec<Offer>,
     pub imports: Vec<Import>,
-    pub doubts: Doubts,
+    pub evidence: BTreeSet<Evidence>,
+    pub coverage: UnitCoverage,
 }
 
 /// How a unit was parsed. It is worth knowing even after the unit has changed.
@@ -53,6 +64,8 @@ pub struct Record {
     pub shared_inputs: Vec<Hash>,
     pub experience: Experience,
     pub sources: Vec<PathBuf>,
+    /// Why some of its code was not read.
+    pub shortfall: Option<Failure>,
     /// Of the encoded facts, which are an entry of their own.
     pub facts: Hash,
     /// With nothing known of other units.
@@ -63,4 +76,11 @@ pub struct Record {
 pub struct UnitResult {
     pub unit: Unit,
     pub record: Result<Record, Failure>,
+}
+
+impl UnitResult {
+    /// Why it was not checked, or not in full.
+    pub fn failure(&self) -> Option<&Failure> {
+        self.record.as_ref().map_or_else(Some, |record| record.shortfall.as_ref())
+    }
 }

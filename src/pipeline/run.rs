@@ -58,7 +58,8 @@ impl<'a> Run<'a> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| Error(format!("cannot start {jobs} jobs: {error}; lower `-j`")))?;
         let circumstances = (PASSED_VARIABLES.map(std::env::var_os), project::resource_dir());
-        let store = Store::open(request.cache.as_deref().filter(|_| !request.reference), &circumstances);
+        let uses_cache = !request.reference && request.edited_files.is_empty();
+        let store = Store::open(request.cache.as_deref().filter(|_| uses_cache), &circumstances);
         let stamps = store.key(&("stamps", std::env::current_dir().ok()));
         let run = Self {
             request,

@@ -53,7 +53,7 @@ pub fn check_shard(request: &Request, shard: Shard, progress: &dyn Progress) -> 
         units.sort_by_cached_key(|unit| (sharing::pool_of(unit), unit.include_dirs.clone(), unit.macros.clone()));
         let bound = |index: usize| (units.len() as u128 * index as u128 / shard.count.get() as u128) as usize;
         let results = run.check_all(units[bound(shard.index.get() - 1)..bound(shard.index.get())].to_vec());
-        let plain_results = link::plain_units_for(run, &results, selection.plain.clone());
+        let plain_results = link::plain_units_for(run, &results, &selection);
         let with_imports = results
             .iter()
             .chain(&plain_results)
@@ -61,13 +61,8 @@ pub fn check_shard(request: &Request, shard: Shard, progress: &dyn Progress) -> 
         let facts = with_imports.filter(|(_, record)| !record.judgement.imports.is_empty());
         let facts = facts.filter_map(|(unit, record)| Some((unit.clone(), run.facts(unit, record).ok()?))).collect();
         let outcome = Outcome {
-            checked: results.iter().filter(|result| result.record.is_ok()).count(),
-            failures: results
-                .iter()
-                .filter_map(|result| result.record.as_ref().err())
-                .chain(&selection.failures)
-                .cloned()
-                .collect(),
+            checked: results.iter().filter(|result| result.failure().is_none()).count(),
+            failures: results.iter().filter_map(UnitResult::failure).chain(&selection.failures).cloned().collect(),
             remarks: selection.remarks.clone(),
             ..Outcome::default()
         };

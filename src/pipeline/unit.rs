@@ -10,10 +10,10 @@ use super::parse::ParsedPass;
 use super::record::{Experience, Record, UnitResult};
 use super::run::Run;
 use super::timings::Stage;
-use crate::analysis::memory::Imports;
+use crate::analysis::memory::Linkage;
 use crate::cache::{Input, Seen, digest};
 use crate::finding::Failure;
-use crate::project::{Compiler, Unit};
+use crate::project::Unit;
 use crate::sharing::{self, Plan};
 
 struct Pending {
@@ -28,6 +28,10 @@ struct Pending {
 impl Run<'_> {
     pub fn unit_key(&self, kind: &str, unit: &Unit) -> Hash {
         self.store.key(&(kind, unit, &self.request.policy))
+    }
+
+    fn shares_headers(&self) -> bool {
+        !self.request.reference && self.request.edited_files.is_empty()
     }
 
     fn is_fresh(&self, record: &Record) -> bool {
@@ -58,7 +62,7 @@ impl Run<'_> {
                 }),
             }
         }
-        if !self.request.reference && !pending.is_empty() {
+        if self.shares_headers() && !pending.is_empty() {
             self.timings.time(Stage::Plan, || self.plan(&mut pending));
         }
         let size = |unit: &Unit| std::fs::metadata(&unit.file).map_or(0, |metadata| metadata.len());
@@ -127,11 +131,10 @@ impl Run<'_> {
         let own_plans = OnceLock::new();
         let plans = || {
             let own = || own_plans.get_or_init(|| sharing::plans_for(&[unit], &self.scanner, true).concat()).iter();
-            let later =
-                (!pending.is_planned && !self.request.reference).then_some(own).into_iter().flat_map(|own| own());
+            let later = (!pending.is_planned && self.shares_headers()).then_some(own).into_iter().flat_map(|own| own());
             Box::new(pending.plans.iter().chain(later).cloned()) as Box<dyn Iterator<Item = _>>
         };
-        let passes = self.parse(unit, &plans, unit.compiler != Compiler::Clang)?;
+        let (passes, shortfall) = self.parse_most(unit, &plans)?;
         let mut experience = Experience { as_nvcc: passes[0].job.as_nvcc, ..Experience::default() };
         let (mut inputs, mut shared_inputs, mut sources) = (Vec::new(), Vec::new(), Vec::new());
         let (mut encoded, mut trees) = (Vec::new(), Vec::new());
@@ -151,8 +154,9 @@ impl Run<'_> {
         sources.sort_by(|first: &PathBuf, second| first.as_os_str().cmp(second.as_os_str()));
         sources.dedup();
         self.timings.add_unit(&unit.file, experience.seconds);
-        let judgement = self.judge(unit, &encoded, &Imports::default(), experience.as_nvcc, trees);
-        let record = Record { inputs, shared_inputs, experience, sources, facts: digest(&encoded), judgement };
+        let judgement = self.judge(unit, &encoded, &Linkage::default(), &|_| None, experience.as_nvcc, trees);
+        let record =
+            Record { inputs, shared_inputs, experience, sources, shortfall, facts: digest(&encoded), judgement };
         self.keep_facts(unit, &encoded);
         self.store.put(self.unit_key("record", unit), &record);
         Ok(record)

@@ -3,20 +3,41 @@
 mod compile;
 mod exchange;
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
 use self::compile::Compile;
 use self::exchange::Exchange;
-use crate::analysis::memory::{Doubts, Imports};
+use crate::analysis::memory::{Evidence, Linkage};
 use crate::analysis::models::Models;
 use crate::analysis::pass::Pass;
-use crate::facts::Side;
+use crate::facts::{Key, Side};
 use crate::finding::Finding;
 use crate::frontend::Extraction;
 use crate::pipeline::judge::{self, Confirmer};
-use crate::rules::{self, Context, Prediction};
+use crate::pipeline::tally::{Surroundings, Tally};
+use crate::rules::{self, Context, Module};
 use crate::settings::Settings;
 use crate::{project, report};
+
+/// A compile knows of no other unit.
+#[derive(Default)]
+struct Alone {
+    evidence: BTreeSet<Evidence>,
+}
+
+impl Surroundings for Alone {
+    fn calls(&self, _: Key) -> bool {
+        false
+    }
+
+    fn defines(&self, _: Key) -> bool {
+        false
+    }
+
+    fn shows(&self, evidence: &Evidence) -> bool {
+        self.evidence.contains(evidence)
+    }
+}
 
 fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> {
     if let Some(argument) = compile.arguments.first() {
@@ -30,16 +51,6 @@ fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> 
     }
     let policy = settings.policy();
     let models = Models::new(&policy.models);
-    let context = Context {
-        policy: &policy,
-        models: &models,
-        nvcc: None,
-        hip: compile.hip,
-        relocatable: compile.relocatable,
-        unified_memory: compile.unified_memory || policy.unified_memory,
-        standard_parallelism: compile.standard_parallelism,
-        read: &project::read_source,
-    };
     let mut tree = compile.open(&models);
     let mut extraction = Extraction::new(&mut tree, &models);
     extraction.bodies();
@@ -48,27 +59,40 @@ fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> 
     let facts = std::mem::take(&mut tree.facts);
     let exchange = Exchange::new(compile, &source);
     let earlier = exchange.trade(&facts, compile.unified_memory);
+    let passes = earlier
+        .iter()
+        .map(|earlier| (&earlier.facts, earlier.unified_memory))
+        .chain([(&facts, compile.unified_memory)]);
+    let with_xnack: Vec<String> =
+        passes.filter(|(_, has_xnack)| *has_xnack).map(|(facts, _)| facts.architecture.clone()).collect();
     let context = Context {
-        unified_memory: context.unified_memory || earlier.iter().any(|earlier| earlier.unified_memory),
-        ..context
+        policy: &policy,
+        models: &models,
+        nvcc: None,
+        hip: compile.hip,
+        relocatable: compile.relocatable,
+        unit: 0,
+        source: &source,
+        xnack_architectures: &with_xnack,
+        standard_parallelism: compile.standard_parallelism,
+        read: &project::read_source,
     };
 
     let own = Pass::new(&facts, compile.relocatable);
     let mut candidates = rules::check_pass(&context, &own);
-    let mut doubts = Doubts::default();
+    let mut alone = Alone::default();
     for other in &earlier {
         let other = Pass::new(&other.facts, compile.relocatable);
         let (host, device) = if own.side() == Side::Host { (&own, &other) } else { (&other, &own) };
-        doubts = doubts.or(judge::compare(&context, host, Some(device), &Imports::default(), &mut candidates).doubts);
+        alone
+            .evidence
+            .extend(judge::compare(&context, host, Some(device), &Linkage::default(), &mut candidates).evidence);
     }
-    // The other side's tree is gone, so there the prediction stands.
-    for candidate in &mut candidates {
-        if let Prediction::Emitted(claims) = &mut candidate.prediction {
-            claims.retain(|claim| claim.architecture == facts.architecture);
-        }
-    }
-    let mut generate = |architecture: &str, _| (architecture == facts.architecture).then(|| tree.emission())?;
-    let verdicts = Confirmer::new(&mut generate).confirm(candidates, false);
-    let findings = report::findings_to_show(judge::merge(verdicts, &FxHashSet::default(), doubts), &settings)?;
+    // The other side's tree is gone, so what rests on that stays unconfirmed.
+    let mut generate = |module: &Module, _| (module.architecture == facts.architecture).then(|| tree.emission())?;
+    let verdicts = Confirmer::new(context.unit, &mut generate).confirm(candidates, false);
+    let mut tally = Tally::default();
+    tally.add_verdicts(&verdicts, &alone);
+    let findings = report::findings_to_show(tally.finish().0, &settings)?;
     Ok(exchange.not_yet_reported(findings))
 }

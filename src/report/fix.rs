@@ -20,7 +20,11 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// Takes each fix whole or not at all. The check that found them began at `checked_at`.
-    pub fn new(findings: &[Finding], sources: &'a Sources, checked_at: SystemTime) -> Self {
+    pub fn new<'f>(
+        findings: impl IntoIterator<Item = &'f Finding>,
+        sources: &'a Sources,
+        checked_at: SystemTime,
+    ) -> Self {
         let mut plan = Self { sources, edits: BTreeMap::new() };
         for Finding { fix, .. } in findings {
             let fits = |edit: &Edit| {
@@ -68,7 +72,7 @@ impl<'a> Plan<'a> {
         patch
     }
 
-    fn edited_files(&self) -> impl Iterator<Item = (&Path, Vec<u8>)> {
+    pub fn edited_files(&self) -> impl Iterator<Item = (&Path, Vec<u8>)> {
         self.edits.iter().map(|(file, edits)| {
             let mut bytes = self.sources.get(file).bytes().to_vec();
             for edit in edits.iter().rev() {

@@ -9,6 +9,7 @@ use super::formats::Report;
 use super::source::Sources;
 use super::summary::Summary;
 use super::triage::Triage;
+use crate::coverage::{Coverage, Gap, GapKind};
 use crate::facts::Side;
 use crate::finding::{Edit, Emission, Failure, Finding, Level, Outcome, Place, Step};
 use crate::settings::Settings;
@@ -79,8 +80,15 @@ impl Project {
             emission: Some(Emission::Latent),
             ..finding("wrong-side-call", place(&odd, "free"))
         };
+        let gap = Gap {
+            kind: GapKind::UnknownOrigin,
+            place: place(&fill, "run"),
+            reason: "nothing shows where `out` comes from".into(),
+            help: "check its callers".into(),
+        };
         Outcome {
             findings: vec![capture, warning, latent],
+            coverage: Coverage { launches: 1, pointers: 2, pointers_of_known_origin: 1, gaps: vec![gap] },
             checked: 2,
             failures: vec![failure(self.path("repo/src/broken.cu"))],
             remarks: vec!["no SDK was found".into()],
@@ -116,6 +124,7 @@ pub fn finding(rule: &str, place: Place) -> Finding {
         note: None,
         help: "mend it".into(),
         fix: Vec::new(),
+        explained_by: None,
     }
 }
 

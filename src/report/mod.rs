@@ -2,12 +2,14 @@
 
 pub mod baseline;
 pub mod catalog;
+pub mod coverage;
 pub mod escape;
 pub mod fix;
 #[cfg(test)]
 pub(crate) mod fixture;
 pub mod formats;
 mod identity;
+mod merging;
 mod nolint;
 pub mod paths;
 pub mod source;
@@ -37,5 +39,6 @@ pub fn findings_to_show(findings: Vec<Finding>, settings: &Settings) -> Result<V
     if let Some(path) = settings.baseline.as_deref().filter(|_| !triage.shown.is_empty()) {
         triage.subtract(Baseline::read(path)?, &sources);
     }
+    triage.drop_explained();
     Ok(triage.shown)
 }

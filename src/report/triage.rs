@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::baseline::Baseline;
+use super::merging;
 use super::source::Sources;
 use super::suppressions::Suppressions;
 use super::unused;
@@ -41,16 +42,16 @@ impl Triage {
     ) -> Self {
         let mut triage = Self::default();
         let mut suppressions = Suppressions::new(sources);
-        for mut finding in findings {
+        for tellings in merging::by_mistake(findings) {
             // Asked first, since a comment is in use even where the settings also drop its finding.
-            let suppressed = suppressions.suppress(&finding);
-            if !settings.reports(&finding.rule, &finding.place.file) {
+            let open: Vec<&Finding> = tellings.iter().filter(|finding| !suppressions.suppress(finding)).collect();
+            if !settings.reports(&tellings[0].rule, &tellings[0].place.file) {
                 continue;
             }
-            if suppressed {
+            let Some(mut finding) = open.first().map(|first| merging::with_agreed_fix(first, &tellings)) else {
                 triage.suppressed += 1;
                 continue;
-            }
+            };
             if is_latent(&finding) {
                 triage.latent += 1;
                 finding.level = Level::Note;
@@ -71,6 +72,11 @@ impl Triage {
 
     pub fn for_baseline(&self) -> impl Iterator<Item = &Finding> {
         self.shown.iter().filter(|finding| belongs_in_baseline(finding))
+    }
+
+    /// The last step: only a finding that is really shown may stand for another.
+    pub fn drop_explained(&mut self) {
+        merging::drop_explained(&mut self.shown);
     }
 
     pub fn subtract(&mut self, mut baseline: Baseline, sources: &Sources) {

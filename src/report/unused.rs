@@ -114,5 +114,6 @@ fn note(file: &Path, unused: &Suppression, settings: &Settings) -> Option<Findin
         note: None,
         help,
         fix: Vec::new(),
+        explained_by: None,
     })
 }

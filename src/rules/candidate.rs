@@ -3,14 +3,24 @@
 use serde::{Deserialize, Serialize};
 
 use super::Rule;
-use crate::analysis::memory::Doubts;
+use crate::analysis::memory::{Evidence, Excuse};
 use crate::analysis::pass::Pass;
 use crate::facts::{Key, Side, Site, SymbolId};
 use crate::finding::{Edit, Finding, Place, Step};
 
+/// What one run of code generation makes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Module {
+    pub unit: u64,
+    /// Empty for the host.
+    pub architecture: String,
+}
+
 /// Something that code generation must have emitted for a candidate to matter.
 #[derive(Clone, Debug)]
 pub struct Claim {
+    /// None for the unit at hand.
+    pub unit: Option<u64>,
     /// Empty for the host.
     pub architecture: String,
     pub symbol: Key,
@@ -20,7 +30,12 @@ pub struct Claim {
 
 impl Claim {
     pub fn new(pass: &Pass, symbol: SymbolId) -> Self {
-        Self { architecture: pass.facts.architecture.clone(), symbol: pass.symbol(symbol).key, callee: None }
+        Self {
+            unit: None,
+            architecture: pass.facts.architecture.clone(),
+            symbol: pass.symbol(symbol).key,
+            callee: None,
+        }
     }
 }
 
@@ -42,15 +57,17 @@ pub struct Candidate {
     /// The types or constants behind it. Two rules that name the same one have seen one mistake.
     pub causes: Vec<Key>,
     pub unless_called: Option<Key>,
-    pub unless: Doubts,
+    pub unless: Vec<Vec<Evidence>>,
+    pub excuse: Option<Excuse>,
 }
 
 /// A confirmed candidate. What other units do may still excuse it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Verdict {
     pub finding: Finding,
     pub unless_called: Option<Key>,
-    pub unless: Doubts,
+    pub unless: Vec<Vec<Evidence>>,
+    pub excuse: Option<Excuse>,
 }
 
 pub fn place(site: &Site) -> Place {
@@ -84,13 +101,15 @@ impl Candidate {
             note: None,
             help: String::new(),
             fix: Vec::new(),
+            explained_by: None,
         };
         Self {
             finding,
             prediction: Prediction::Irrelevant,
             causes: Vec::new(),
             unless_called: None,
-            unless: Doubts::default(),
+            unless: Vec::new(),
+            excuse: None,
         }
     }
 

@@ -15,7 +15,8 @@ use crate::facts::{Reference, Site, SymbolId};
 pub struct Policy {
     pub portable_to_clang: bool,
     pub portable_to_nvcc: bool,
-    pub unified_memory: bool,
+    /// None leaves it to each target.
+    pub unified_memory: Option<bool>,
     pub models: Vec<Model>,
 }
 
@@ -32,8 +33,12 @@ pub struct Context<'a> {
     pub nvcc: Option<Nvcc>,
     pub hip: bool,
     pub relocatable: bool,
-    /// By the unit's flags or the user's.
-    pub unified_memory: bool,
+    /// Tells the unit from the others of a run.
+    pub unit: u64,
+    /// Its main file, with symbolic links resolved.
+    pub source: &'a Path,
+    /// Those that are built with `xnack+` only.
+    pub xnack_architectures: &'a [String],
     /// `--hipstdpar`
     pub standard_parallelism: bool,
     pub read: &'a dyn Fn(&Path) -> Vec<u8>,
@@ -54,8 +59,9 @@ impl Context<'_> {
         is_wrong_side(reference, to, pass.side()) && !(self.standard_parallelism && to.target() == Target::Host)
     }
 
-    pub fn device_reads_host_memory(&self) -> bool {
-        self.unified_memory || self.standard_parallelism
+    pub fn device_reads_host_memory(&self, device: Option<&Pass>) -> bool {
+        let has_xnack = device.is_some_and(|device| self.xnack_architectures.contains(&device.facts.architecture));
+        self.policy.unified_memory.unwrap_or(has_xnack) || self.standard_parallelism
     }
 
     /// The preprocessor's conditions around a site, from the outermost in.

@@ -50,7 +50,7 @@ float total() {
 ## Limits
 
 It is silent on doubt, like `host-pointer-on-device`. `--unified-memory` does not silence it, since a device that reads
-host memory need not expose its own. Asking the device for `isLargeBar` in the same file does.
+host memory need not expose its own. Code that runs only once the device has reported `isLargeBar` is excused.
 "#,
     checks: &[Check::Hazard(check)],
 };

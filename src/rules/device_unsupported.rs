@@ -1,8 +1,8 @@
 use super::explain::Offence;
-use super::{Candidate, Check, Context, Rule};
+use super::{Candidate, Check, Claim, Context, Prediction, Rule};
 use crate::analysis::pass::Pass;
-use crate::facts::{ConstructKind, Objection, Side};
-use crate::finding::{Emission, Level};
+use crate::facts::{ConstructKind, Objection, Side, SymbolId};
+use crate::finding::Level;
 
 pub static RULE: Rule = Rule {
     name: "device-unsupported",
@@ -94,16 +94,15 @@ fn check(context: &Context, pass: &Pass) -> Vec<Candidate> {
 fn check_initializers(_: &Context, pass: &Pass) -> Vec<Candidate> {
     let is_dynamic = |objection: &&Objection| objection.name == "err_dynamic_var_init" && !objection.site.file.system;
     let report = |objection: &Objection| {
-        let mut candidate = Candidate::new(
-            &RULE,
-            &objection.site,
-            "a device variable needs code to run at start-up or exit",
-            "initialised at run time",
-        )
-        .help("give it a constant initialiser and a trivial destructor, or construct it in a kernel")
-        .on(Side::Device);
-        candidate.finding.emission = Some(Emission::Emitted);
-        candidate
+        // A host pass objects too, but only the device's can confirm it.
+        let is_variable =
+            |id: &SymbolId| pass.symbol(*id).has_shadow() && pass.site(pass.symbol(*id).place) == objection.site;
+        let variable = (0..pass.facts.symbols.len()).find(is_variable).filter(|_| pass.side() == Side::Device);
+        let message = "a device variable needs code to run at start-up or exit";
+        Candidate::new(&RULE, &objection.site, message, "initialised at run time")
+            .help("give it a constant initialiser and a trivial destructor, or construct it in a kernel")
+            .on(Side::Device)
+            .predicted(Prediction::Emitted(Vec::from_iter(variable.map(|id| Claim::new(pass, id)))))
     };
     pass.facts.objections.iter().filter(is_dynamic).map(report).collect()
 }

@@ -4,7 +4,7 @@ use super::candidate::{landmark, step};
 use super::{Candidate, Claim, Context, Prediction};
 use crate::analysis::models::Models;
 use crate::analysis::pass::Pass;
-use crate::facts::{Key, Side, Site, Spot, SymbolId};
+use crate::facts::{Key, Site, Spot, SymbolId};
 use crate::finding::Step;
 
 const LONGEST_CHAIN: usize = 6;
@@ -97,15 +97,16 @@ fn path_to(pass: &Pass, symbol: SymbolId) -> Vec<Step> {
     steps
 }
 
-pub fn emitted_for<'a>(pass: &Pass, names: impl IntoIterator<Item = &'a str>) -> String {
+/// `architecture` is empty for the host.
+pub fn emitted_for<'a>(architecture: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     let mut names: Vec<&str> = names.into_iter().collect();
     if names.len() > LONGEST_CHAIN {
         names.splice(LONGEST_CHAIN / 2..names.len() - LONGEST_CHAIN / 2, ["…"]);
     }
-    let target = if pass.side() == Side::Host { "the host" } else { &pass.facts.architecture };
+    let target = if architecture.is_empty() { "the host" } else { architecture };
     format!("emitted for {target}: {}", names.join(" → "))
 }
 
 fn emitted_note(pass: &Pass, symbol: SymbolId) -> String {
-    emitted_for(pass, chain(pass, symbol).into_iter().map(|(id, _)| pass.symbol(id).short_name()))
+    emitted_for(&pass.facts.architecture, chain(pass, symbol).into_iter().map(|(id, _)| pass.symbol(id).short_name()))
 }

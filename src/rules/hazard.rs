@@ -3,9 +3,7 @@
 use super::candidate::{landmark, step};
 use super::explain::emitted_for;
 use super::{Candidate, Claim, Context, Prediction, Rule};
-use crate::analysis::directives;
-use crate::analysis::memory::{Captured, Doubts, Effect, Event, Hazard, Kind, Need, Origin, Pointer, Region};
-use crate::analysis::models::Models;
+use crate::analysis::memory::{Captured, Effect, Event, Excuse, Hazard, Kind, Need, Origin, Pointer, Region};
 use crate::analysis::pass::Pass;
 use crate::facts::{Side, Site, SymbolId};
 use crate::finding::Step;
@@ -17,6 +15,8 @@ pub struct Scene<'a> {
     pub pointer: &'a Pointer,
     device: Option<&'a Pass<'a>>,
     hazard: &'a Hazard,
+    unit: u64,
+    excuse: Option<Excuse>,
 }
 
 impl<'a> Scene<'a> {
@@ -30,26 +30,22 @@ impl<'a> Scene<'a> {
         let effect = &hazard.effect;
         let pointer =
             effect.pointer.pointers().min_by_key(|pointer| pointer.object.origin().map(|origin| &origin.site))?;
-        let scene = Self { host, device, hazard, effect, pointer };
+        let scene = Self { host, device, hazard, effect, pointer, unit: context.unit, excuse: None };
         // An ordinary lambda that only kernels run is no mistake in waiting on the host.
         let is_hypothetical = scene.judged_in().is_some_and(|id| host.symbol(id).follows_its_users());
         let is_worth_a_note = (scene.is_shadow() || scene.has_launch()) && !is_hypothetical;
         let is_emitted = matches!(scene.prediction(), Prediction::Emitted(_));
-        ((is_emitted || is_worth_a_note) && !scene.is_device_codes_twin() && !scene.is_made_legal(context))
-            .then_some(scene)
+        (is_emitted || is_worth_a_note).then(|| Self { excuse: scene.find_excuse(context), ..scene })
     }
 
-    /// The machine lets the side follow the other's pointers, or the file asks whether it does.
-    fn is_made_legal(&self, context: &Context) -> bool {
-        let asks_for_access = |side| {
-            let text = (context.read)(&self.effect.first_site().file.path);
-            Models::access_queries(side).iter().any(|word| directives::mentions(&text, word))
-        };
-        match self.effect.need {
-            _ if self.is_shadow() => false,
-            need if need.wants_device_access() => context.device_reads_host_memory() || asks_for_access(Side::Device),
-            Need::Follow(Side::Host) => asks_for_access(Side::Host),
-            _ => false,
+    fn find_excuse(&self, context: &Context) -> Option<Excuse> {
+        let is_unified = self.effect.end.home.device_reads_host_memory || context.device_reads_host_memory(self.device);
+        if is_unified && self.effect.need.wants_device_access() && !self.is_shadow() {
+            Some(Excuse::UnifiedMemory)
+        } else if self.is_device_codes_twin() {
+            Some(Excuse::DeviceCodeOnHost)
+        } else {
+            self.effect.excuse
         }
     }
 
@@ -112,12 +108,17 @@ impl<'a> Scene<'a> {
 
     fn prediction(&self) -> Prediction {
         let end = &self.effect.end;
+        let is_elsewhere = end.home.unit != self.unit;
         let mut claims = Vec::new();
-        let on_device = self
-            .device
-            .filter(|_| end.side == Side::Device)
-            .and_then(|device| Some((device, device.definition(end.function)?)));
-        claims.extend(on_device.map(|(device, function)| Claim::new(device, function)));
+        if end.side == Side::Device || (is_elsewhere && self.judged_in().is_none()) {
+            let architecture = if end.side == Side::Device { end.home.architecture.clone() } else { String::new() };
+            claims.push(Claim {
+                unit: is_elsewhere.then_some(end.home.unit),
+                architecture,
+                symbol: end.function,
+                callee: None,
+            });
+        }
         // A kernel is emitted even if the method that launches it is not.
         if self.capture().is_some() && !claims.is_empty() {
             return Prediction::Emitted(claims);
@@ -149,7 +150,7 @@ impl<'a> Scene<'a> {
             Event::Captured(capture) => Some(landmark(&capture.site, "captured here")),
             Event::Copied(site) => Some(landmark(site, "copied here, inside a struct")),
             Event::Stored(site) => Some(landmark(site, "constructed here")),
-            Event::TakenFrom(_) => None,
+            Event::TakenFrom(_) | Event::Selected(_) => None,
         });
         let frames = self.effect.frames().map(|frame| match frame.is_launch {
             true => landmark(&frame.site, "launched here"),
@@ -185,12 +186,15 @@ impl<'a> Scene<'a> {
             .on(side)
             .steps(self.path(site, label, end_label))
             .predicted(self.prediction());
-        if let Some(device) =
-            self.device.filter(|_| side == Side::Device && matches!(candidate.prediction, Prediction::Emitted(_)))
-        {
+        if side == Side::Device && matches!(candidate.prediction, Prediction::Emitted(_)) {
             let names = self.effect.frames().skip_while(|frame| !frame.is_launch).map(|frame| &*frame.callee);
-            candidate.finding.note = Some(emitted_for(device, names));
+            candidate.finding.note = Some(emitted_for(&self.effect.end.home.architecture, names));
         }
-        Candidate { unless_called: self.hazard.unless_called, unless: Doubts::excusing(self.effect), ..candidate }
+        Candidate {
+            unless_called: self.hazard.unless_called,
+            unless: self.hazard.unless.clone(),
+            excuse: self.excuse,
+            ..candidate
+        }
     }
 }

@@ -49,10 +49,11 @@ void scale(std::vector<float>& samples) {
 
 ## Limits
 
-It is silent on doubt: for registered memory or memory of unknown origin, for a pointer that is host memory on some
-paths only, for a count of 0, and where the program chooses the side by a value known only at run time. Declare your
-own allocators in `hipcheck.toml`. `--unified-memory` silences it, and so does asking the device for
-`pageableMemoryAccess` in the same file.
+It is silent for memory of unknown origin; declare your own allocators in `hipcheck.toml`. A finding is withheld for
+memory that has been registered or prefetched, for a pointer that is host memory on some paths only, for a count of 0,
+and where the program chooses the side by a value known only at run time. So it is under `--unified-memory`, on an
+`xnack+` target, and in code that runs only once the device has reported `pageableMemoryAccess`. `--coverage` lists
+all of these.
 "#,
     checks: &[Check::Hazard(check)],
 };

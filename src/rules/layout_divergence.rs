@@ -137,14 +137,20 @@ fn check(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {
                 .filter(|crossing| seen.insert(crossing.shapes))
             {
                 let mismatch = comparison.of(crossing.shapes, crossing.indirect);
-                candidates.extend(mismatch.and_then(|mismatch| report(context, host, &crossing, &mismatch)));
+                candidates.extend(mismatch.and_then(|mismatch| report(context, host, device, &crossing, &mismatch)));
             }
         }
     }
     candidates
 }
 
-fn report(context: &Context, host: &Pass, crossing: &Crossing, mismatch: &Mismatch) -> Option<Candidate> {
+fn report(
+    context: &Context,
+    host: &Pass,
+    device: &Pass,
+    crossing: &Crossing,
+    mismatch: &Mismatch,
+) -> Option<Candidate> {
     let entrance = match host.facts.is_users(crossing.reference.place) {
         true => crossing.reference.place,
         false => host.entrances_to(crossing.user).first()?.1.place,
@@ -184,9 +190,8 @@ fn report(context: &Context, host: &Pass, crossing: &Crossing, mismatch: &Mismat
         .chain(crossing.parameter.iter().map(|site| landmark(site, "crosses as this")));
     let candidate =
         Candidate::new(&RULE, site, message, "the first difference").on(Side::Device).help(help).steps(steps);
-    Some(
-        candidate
-            .caused_by(mismatch.causes.iter().copied())
-            .predicted(Prediction::Emitted(vec![Claim::new(host, crossing.user)])),
-    )
+    // A kernel that the device pass only declares is another unit's to emit.
+    let on_device = device.definition(to.key).filter(|id| crossing.parameter.is_some() && device.emitted.contains(*id));
+    let claims = [Claim::new(host, crossing.user)].into_iter().chain(on_device.map(|id| Claim::new(device, id)));
+    Some(candidate.caused_by(mismatch.causes.iter().copied()).predicted(Prediction::Emitted(claims.collect())))
 }

@@ -2,8 +2,10 @@
 
 mod candidate;
 mod context;
+mod copying;
 mod explain;
 mod hazard;
+pub mod silence;
 
 mod clang_rejects;
 mod code_pointer_crosses_sides;
@@ -23,12 +25,15 @@ mod wrong_memory_api;
 mod wrong_side_call;
 mod wrong_side_variable;
 
-pub use candidate::{Candidate, Claim, Prediction, Verdict};
+pub use candidate::{Candidate, Claim, Module, Prediction, Verdict};
 pub use context::{Context, Nvcc, Policy};
+
+use rustc_hash::FxHashMap;
 
 use crate::analysis::memory::Hazard;
 use crate::analysis::pass::Pass;
-use crate::finding::Level;
+use crate::facts::Key;
+use crate::finding::{Level, Place};
 
 /// In order of rank: of two rules that see one mistake, the earlier reports it.
 pub static RULES: &[&Rule] = &[
@@ -84,14 +89,14 @@ pub fn check_pass(context: &Context, pass: &Pass) -> Vec<Candidate> {
 pub fn check_passes(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {
     let run = |check: &Check| if let Check::Passes(check) = check { check(context, host, device) } else { Vec::new() };
     let mut candidates: Vec<Candidate> = checks().flat_map(run).collect();
-    let mut causes = Vec::new();
-    candidates.retain(|candidate| {
-        let is_explained =
-            |(rule, cause): &(String, _)| *rule != candidate.finding.rule && candidate.causes.contains(cause);
-        let is_new = !causes.iter().any(is_explained);
-        causes.extend(candidate.causes.iter().map(|cause| (candidate.finding.rule.clone(), *cause)));
-        is_new
-    });
+    let mut first_by_cause: FxHashMap<Key, (Place, String)> = FxHashMap::default();
+    for Candidate { finding, causes, .. } in &mut candidates {
+        let mut earlier = causes.iter().filter_map(|cause| first_by_cause.get(cause));
+        finding.explained_by = earlier.find(|(_, rule)| *rule != finding.rule).cloned();
+        for cause in causes {
+            first_by_cause.entry(*cause).or_insert_with(|| (finding.place.clone(), finding.rule.clone()));
+        }
+    }
     candidates
 }
 

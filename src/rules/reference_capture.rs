@@ -1,8 +1,9 @@
 use super::candidate::edit;
+use super::copying::{copies_suit_every_instance, copy_is_equivalent};
 use super::hazard::Scene;
 use super::{Candidate, Check, Context, Rule};
 use crate::analysis::memory::{Captured, Region};
-use crate::facts::{Capture, CaptureKind};
+use crate::facts::{Capture, CaptureKind, Closure, Site};
 use crate::finding::{Edit, Level};
 
 pub static RULE: Rule = Rule {
@@ -41,8 +42,8 @@ void fill(float* out, float value) {
 }
 ```
 
-`--fix` does this if the lambda is an argument of the call that launches it, only reads what it captures, and copying
-that is trivial.
+`--fix` does this if the lambda is an argument of the call that launches it and only reads what it captures, and those
+are small variables that are no references and are trivial to copy.
 
 ## Limits
 
@@ -51,7 +52,7 @@ that is trivial.
     checks: &[Check::Hazard(check)],
 };
 
-fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
+fn check(context: &Context, scene: &Scene) -> Option<Candidate> {
     let capture = scene.capture().filter(|capture| capture.kind == CaptureKind::Reference)?;
     let name = &capture.name;
     let message = match scene.origin() {
@@ -63,23 +64,31 @@ fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
     };
     let message = format!("{message}, but this lambda runs on the device");
     let candidate = scene.report_at(&RULE, &capture.site, message, "captured by reference", "used on the device");
-    Some(candidate.help("capture by value: `[=]`").fix(by_value(scene, capture)))
+    Some(candidate.help("capture by value: `[=]`").fix(by_value(context, scene, capture)))
 }
 
-pub fn copy_is_equivalent(capture: &Capture) -> bool {
-    capture.trivially_copyable && capture.updated.is_none() && !capture.exposed
-}
-
-fn by_value(scene: &Scene, captured: &Captured) -> Option<Edit> {
+fn by_value(context: &Context, scene: &Scene, captured: &Captured) -> Option<Edit> {
     let (_, closure) = scene.host.closure(captured.closure).filter(|(_, closure)| closure.launched_at_once())?;
     let is_default = closure.default_capture.is_some_and(|spot| scene.host.site(spot) == captured.site);
     if is_default {
         // `[=, x]` would be an error.
         let converts =
             |capture: &Capture| !capture.explicit && (capture.kind == CaptureKind::This || copy_is_equivalent(capture));
-        return closure.captures.iter().all(converts).then(|| edit(&captured.site, "&", "="));
+        let suits = |closure: &Closure| closure.captures.iter().all(converts);
+        return copies_suit_every_instance(
+            context,
+            scene.host,
+            closure,
+            |capture| capture.kind == CaptureKind::Reference,
+            suits,
+        )
+        .then(|| edit(&captured.site, "&", "="));
     }
-    let capture = closure.captures.iter().find(|capture| scene.host.site(capture.place) == captured.site)?;
-    let ampersand = crate::facts::Site { offset: captured.site.offset.checked_sub(1)?, ..captured.site.clone() };
-    (closure.default_capture.is_none() && copy_is_equivalent(capture)).then(|| edit(&ampersand, "&", ""))
+    let is_it = |capture: &Capture| scene.host.site(capture.place) == captured.site;
+    let suits = |closure: &Closure| {
+        closure.default_capture.is_none()
+            && closure.captures.iter().find(|it| is_it(it)).is_some_and(copy_is_equivalent)
+    };
+    let ampersand = Site { offset: captured.site.offset.checked_sub(1)?, ..captured.site.clone() };
+    copies_suit_every_instance(context, scene.host, closure, is_it, suits).then(|| edit(&ampersand, "&", ""))
 }

@@ -1,9 +1,9 @@
 use super::candidate::edit;
+use super::copying::{copies_suit_every_instance, copy_is_equivalent};
 use super::hazard::Scene;
-use super::reference_capture::copy_is_equivalent;
 use super::{Candidate, Check, Context, Rule};
 use crate::analysis::memory::Captured;
-use crate::facts::CaptureKind;
+use crate::facts::{Capture, CaptureKind, Closure};
 use crate::finding::{Edit, Level};
 
 pub static RULE: Rule = Rule {
@@ -47,20 +47,20 @@ struct Solver {
 };
 ```
 
-`--fix` does this in C++17 and later if the lambda is an argument of the call that launches it, only reads the object,
-and the class is trivially copyable.
+`--fix` does this in C++17 and later if the lambda is an argument of the call that launches it and only reads the
+object's fields, and the class is small and trivial to copy.
 
 ## Limits
 
 Unlike the `memory` rules, it reports an object of unknown origin, as in a method with no visible caller. Check the
 whole project, so that callers in other files are seen, or use `NOLINT` if the object is always accessible. It keeps
-silent if the class's `operator new`, or a container's allocator, may have given managed or pinned memory, and under
-`--unified-memory`.
+silent if some function registers an object of that class, if the class's `operator new` or a container's allocator
+may have given it managed or pinned memory, and under `--unified-memory`.
 "#,
     checks: &[Check::Hazard(check)],
 };
 
-fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
+fn check(context: &Context, scene: &Scene) -> Option<Candidate> {
     let capture = scene.capture().filter(|capture| capture.kind == CaptureKind::This)?;
     let message = match scene.origin() {
         Some(_) => format!("`this` points to {}, but this lambda follows it on the device", scene.target()),
@@ -73,13 +73,16 @@ fn check(_: &Context, scene: &Scene) -> Option<Candidate> {
     Some(
         candidate
             .help("capture `*this`, or copy the members that it needs to local variables")
-            .fix(whole_object(scene, capture)),
+            .fix(whole_object(context, scene, capture)),
     )
 }
 
-fn whole_object(scene: &Scene, captured: &Captured) -> Option<Edit> {
+fn whole_object(context: &Context, scene: &Scene, captured: &Captured) -> Option<Edit> {
     let (_, closure) = scene.host.closure(captured.closure).filter(|(_, closure)| closure.launched_at_once())?;
-    let capture = closure.captures.iter().find(|capture| capture.kind == CaptureKind::This)?;
+    let is_this = |capture: &Capture| capture.kind == CaptureKind::This;
+    let capture = closure.captures.iter().find(|capture| is_this(capture))?;
     let (old, new) = if capture.explicit { ("this", "*this") } else { ("=", "=, *this") };
-    (closure.may_capture_object && copy_is_equivalent(capture)).then(|| edit(&captured.site, old, new))
+    let suits = |closure: &Closure| closure.captures.iter().filter(|it| is_this(it)).all(copy_is_equivalent);
+    (closure.may_capture_object && copies_suit_every_instance(context, scene.host, closure, is_this, suits))
+        .then(|| edit(&captured.site, old, new))
 }

@@ -44,6 +44,7 @@ pub struct Settings {
     pub rocm_path: Option<PathBuf>,
     pub cuda_path: Option<PathBuf>,
     pub latent: bool,
+    pub coverage: bool,
     pub jobs: Option<NonZeroUsize>,
     /// `None` where nothing names a directory and there is no home.
     pub cache_dir: Option<PathBuf>,
@@ -98,6 +99,7 @@ impl Settings {
             rocm_path: flags.rocm_path.or(keys.rocm_path),
             cuda_path: flags.cuda_path.or(keys.cuda_path),
             latent: flags.latent.or(keys.latent).unwrap_or_default(),
+            coverage: flags.coverage.or(keys.coverage).unwrap_or_default(),
             jobs: flags.jobs.or(keys.jobs),
             cache_dir,
             no_cache: flags.no_cache.or(keys.no_cache).unwrap_or_default(),
@@ -112,7 +114,7 @@ impl Settings {
             policy: Policy {
                 portable_to_clang: portable_to.contains(&Compiler::Clang),
                 portable_to_nvcc: portable_to.contains(&Compiler::Nvcc),
-                unified_memory: flags.unified_memory.or(keys.unified_memory).unwrap_or_default(),
+                unified_memory: flags.unified_memory.or(keys.unified_memory),
                 models: keys.function,
             },
         })

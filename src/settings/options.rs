@@ -79,7 +79,7 @@ pub struct Options {
     #[arg(long, value_name = "COMPILER", value_delimiter = ',', help_heading = RULES)]
     pub portable_to: Option<Vec<Compiler>>,
 
-    /// The device can read host memory (MI300A, GH200, HMM).
+    /// The device can read host memory (MI300A, GH200, HMM). Default: on `xnack+` targets.
     #[arg(long, hide_possible_values = true, help_heading = RULES)]
     #[arg(value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub unified_memory: Option<bool>,
@@ -120,6 +120,11 @@ pub struct Options {
     /// The form of the report. Default: full.
     #[arg(long, value_name = "FORMAT", help_heading = REPORT)]
     pub output_format: Option<Format>,
+
+    /// Also list what was not followed, cut short or withheld, with the reasons.
+    #[arg(long, hide_possible_values = true, help_heading = REPORT)]
+    #[arg(value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub coverage: Option<bool>,
 
     /// Do not report the findings that this file lists.
     #[arg(long, value_name = "FILE", help_heading = REPORT)]

@@ -1,19 +1,37 @@
 //! Checks that a unit, parsed on top of a precompiled header, means what it would have meant without.
 //!
-//! The header may hold files that the unit never includes, or includes later or in another order. So the unit's
-//! includes are replayed over the manifest, and whatever could tell the difference is a misfit.
+//! The header may hold files that the unit never includes, or includes later or in another order. A segment can tell
+//! only through what it takes from those before it: macros, pragmas, open braces, declarations, and the files that its
+//! includes name. If the first segment in the unit's own order got what it should have, it has left what it should
+//! have, and so on to the last. Anything else is a misfit.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::architectures::Distinctions;
+use super::macros::{self, Identifiers};
 use super::manifest::Manifest;
-use crate::analysis::directives;
+use super::names::{self, Conflict};
+use super::order::Order;
+use super::pragmas;
 use crate::cache::{Input, Seen};
-use crate::facts::{Event, EventKind, Facts, File, FileId, Objection};
+use crate::facts::{File, FileId, Objection, SegmentId, SegmentNames, Trace};
 use crate::project::Unit;
+
+/// A system folder with one of these holds an SDK or the C library.
+const SIGNS_OF_TOOLCHAIN: [&str; 6] =
+    ["crt/host_config.h", "cub/version.cuh", "cuda/std", "hip/amd_detail", "stdio.h", "thrust/version.h"];
+
+/// The unit's system folders that are no part of the toolchain, each ending in a slash. Only the toolchain's headers
+/// are trusted to work in any order.
+pub fn library_folders(unit: &Unit) -> Vec<PathBuf> {
+    let is_library = |folder: &&PathBuf| !SIGNS_OF_TOOLCHAIN.iter().any(|sign| folder.join(sign).exists());
+    unit.system_dirs.iter().filter(is_library).filter_map(|folder| Some(folder.canonicalize().ok()?.join(""))).collect()
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Misfit {
@@ -22,19 +40,12 @@ pub struct Misfit {
     pub by_flags: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Progress {
-    Unseen,
-    Open,
-    Done,
-}
-
 pub struct Fit<'a> {
     manifest: &'a Manifest,
-    by_path: FxHashMap<&'a std::ffi::OsStr, FileId>,
-    progress: Vec<Progress>,
-    /// Words that the unit has given a meaning so far, and whether a system header could pick that up.
-    words: Vec<(&'a str, bool)>,
+    order: Order<'a>,
+    identifiers: Identifiers<'a>,
+    /// Those of the header that the unit includes.
+    files: FxHashSet<FileId>,
     lookups: FxHashMap<PathBuf, Seen>,
 }
 
@@ -43,97 +54,60 @@ fn misfit<T>(reason: String) -> Result<T, Misfit> {
 }
 
 impl<'a> Fit<'a> {
-    pub fn new(manifest: &'a Manifest, unit: &Unit, facts: &Facts, events: &'a [Event]) -> Result<Self, Misfit> {
-        let by_path = manifest.files.iter().enumerate().skip(1).map(|(id, file)| (file.path.as_os_str(), id)).collect();
-        let progress = vec![Progress::Unseen; manifest.files.len()];
-        let mut fit = Self { manifest, by_path, progress, words: Vec::new(), lookups: FxHashMap::default() };
-        let events = events.iter().filter(|event| event.kind != EventKind::Defines || manifest.may_have(&event.name));
-        let from_flags = events.clone().filter(|event| event.kind == EventKind::Defines && event.within == 0);
-        fit.words.extend(from_flags.map(|event| (event.name.as_str(), true)));
-        fit.enter(0).map_err(|misfit| Misfit { by_flags: true, ..misfit })?;
-        if unit.file.canonicalize().is_ok_and(|main| fit.by_path.contains_key(main.as_os_str())) {
+    /// Checks the preprocessor's part. `files` are those that the unit's `trace` numbers.
+    pub fn new(manifest: &'a Manifest, unit: &Unit, files: &'a [Arc<File>], trace: &'a Trace) -> Result<Self, Misfit> {
+        let order = Order::new(manifest, files, trace);
+        if order.file(order.first_own) < manifest.files.len() {
             return misfit("the header holds the unit itself".to_owned());
         }
-        for event in events {
-            let (within, shared) =
-                (&facts.files[event.within], fit.by_path.get(facts.files[event.file].path.as_os_str()).copied());
-            match (event.kind, shared) {
-                (EventKind::Includes, Some(file)) => fit.enter(file)?,
-                (EventKind::Reads, _) if event.equal_in.iter().any(|file| fit.has(&facts.files[*file])) => {}
-                (EventKind::Reads, Some(file)) => fit.require(file, &within.path)?,
-                (EventKind::Defines, _) => fit.words.push((&event.name, true)),
-                (EventKind::Overloads, _) => fit.words.push((&event.name, false)),
-                _ => {}
-            }
+        let identifiers = Identifiers::new(&manifest.identifiers, &trace.identifiers, order.first_own);
+        if let Some((segment, name)) = macros::first_misread(&order, &identifiers) {
+            let reason = format!("{} would see another macro `{name}`, or none", order.path(segment));
+            return Err(Misfit { reason, by_flags: order.rank(segment) < Some(order.from_flags) });
         }
+        if let Some(segment) = pragmas::first_misread(&order) {
+            return misfit(format!("{} would be read under other pragmas", order.path(segment)));
+        }
+        if let Some(segment) = order.displaced {
+            return misfit(format!("{} is included inside a declaration", order.path(segment)));
+        }
+        let shared = order.included.iter().filter(|segment| **segment < order.first_own);
+        let files = shared.map(|segment| order.file(*segment)).collect();
+        let mut fit = Self { manifest, order, identifiers, files, lookups: FxHashMap::default() };
         fit.check_search(unit)?;
         Ok(fit)
     }
 
-    fn is_included(&self, file: FileId) -> bool {
-        self.progress[file] != Progress::Unseen
-    }
-
-    /// The header holds the file, and the unit has included it by now.
-    fn has(&self, file: &File) -> bool {
-        self.by_path.get(file.path.as_os_str()).is_some_and(|id| self.is_included(*id))
-    }
-
-    fn require(&self, file: FileId, by: &Path) -> Result<(), Misfit> {
-        match self.progress[file] {
-            Progress::Unseen => misfit(format!(
-                "{} would use {} without including it first",
-                by.display(),
-                self.manifest.files[file].path.display()
-            )),
-            _ => Ok(()),
-        }
-    }
-
-    fn enter(&mut self, id: FileId) -> Result<(), Misfit> {
-        if self.is_included(id) {
-            return Ok(());
-        }
-        self.progress[id] = Progress::Open;
-        let file = &self.manifest.files[id];
-        let mut words = self.words.iter().filter(|(_, is_macro)| *is_macro || !file.system).peekable();
-        if words.peek().is_some() {
-            let text = crate::project::read_source(&file.path);
-            if let Some((word, _)) = words.find(|(word, _)| directives::mentions(&text, word)) {
-                return misfit(format!("`{word}` is defined before {}, which has that word", file.path.display()));
+    /// Checks Sema's part, once the facts are known.
+    pub fn check_names(&self, own: &[SegmentNames]) -> Result<(), Misfit> {
+        let all: Vec<&SegmentNames> = self.manifest.names.iter().chain(own).collect();
+        let path = |segment: SegmentId| self.order.path(segment);
+        match names::first_conflict(&self.order, &all) {
+            None => Ok(()),
+            Some(Conflict::Extra { reader, declarer }) => {
+                misfit(format!("{} would use {} without including it first", path(reader), path(declarer)))
+            }
+            Some(Conflict::Missing { reader, declarer }) => {
+                misfit(format!("{} would miss a declaration of {}", path(reader), path(declarer)))
+            }
+            Some(Conflict::LateSpecialization(segment)) => {
+                misfit(format!("{} specializes a template that the header has instantiated", path(segment)))
             }
         }
-        for &(kind, other, ref equal_in) in &self.manifest.events[id] {
-            match kind {
-                EventKind::Includes => self.enter(other)?,
-                EventKind::Reads if equal_in.iter().any(|file| self.is_included(*file)) => {}
-                EventKind::Reads => self.require(other, &file.path)?,
-                EventKind::Lacks if self.progress[other] == Progress::Done => {
-                    return misfit(format!(
-                        "{} would see a macro of {}",
-                        file.path.display(),
-                        self.manifest.files[other].path.display()
-                    ));
-                }
-                _ => {}
-            }
-        }
-        self.progress[id] = Progress::Done;
-        Ok(())
-    }
-
-    fn included(&self) -> impl Iterator<Item = FileId> {
-        (0..self.progress.len()).filter(|file| self.is_included(*file))
     }
 
     /// The unit's own folders must give each include the file that the header's did.
     fn check_search(&mut self, unit: &Unit) -> Result<(), Misfit> {
-        let (quote_dirs, include_dirs) = &self.manifest.folders;
+        let manifest = self.manifest;
+        let (quote_dirs, include_dirs) = &manifest.folders;
         if (quote_dirs, include_dirs) == (&unit.quote_dirs, &unit.include_dirs) {
             return Ok(());
         }
-        let manifest = self.manifest;
-        for name in self.included().flat_map(|file| &manifest.spellings[file]).collect::<Vec<_>>() {
+        let segments = self.order.included.iter().filter_map(|segment| manifest.segments.get(*segment));
+        let spellings: BTreeSet<&String> = segments
+            .flat_map(|segment| segment.include.iter().map(|include| &include.spelling).chain(&segment.looks_for))
+            .collect();
+        for name in spellings {
             for (theirs, own) in [(quote_dirs, &unit.quote_dirs), (include_dirs, &unit.include_dirs)] {
                 if self.find(theirs, name) != self.find(own, name) {
                     return misfit(format!("its folders give another `{name}`"));
@@ -152,41 +126,34 @@ impl<'a> Fit<'a> {
         folder.join(name).canonicalize().ok()
     }
 
-    /// Once the facts are known: none may come from a file that the unit does not include.
-    pub fn check_uses(&self, facts: &Facts, events: &[Event]) -> Result<(), Misfit> {
-        let is_absent = |file: &Arc<File>| {
-            !file.system && self.by_path.get(file.path.as_os_str()).is_some_and(|id| !self.is_included(*id))
-        };
-        let absent: Vec<bool> = facts.files.iter().map(is_absent).collect();
-        let chosen = events
-            .iter()
-            .filter(|event| event.kind == EventKind::ReliesOn)
-            .map(|event| (event.file, "a specialization"));
-        let symbols = facts.symbols.iter().map(|symbol| (symbol.place.0, symbol.name.as_str()));
-        let constants = facts.constants.iter().map(|constant| (constant.place.0, constant.name.as_str()));
-        match chosen.chain(symbols).chain(constants).find(|(file, _)| absent[*file]) {
-            Some((file, what)) => misfit(format!(
-                "it would get {what} from {}, which it does not include",
-                facts.files[file].path.display()
-            )),
-            None => Ok(()),
+    pub fn distinctions(&self) -> Distinctions {
+        let mut distinctions = Distinctions::default();
+        for &id in &self.order.included {
+            distinctions
+                .add(self.order.segments[id], |name| self.identifiers.spellings[self.identifiers.get(id, name)]);
         }
+        distinctions
     }
 
     pub fn roots(&self) -> Vec<u64> {
-        self.manifest.roots.iter().filter(|(file, _)| self.is_included(*file)).map(|(_, saved)| *saved).collect()
+        self.manifest.roots.iter().filter(|(file, _)| self.files.contains(file)).map(|(_, saved)| *saved).collect()
+    }
+
+    fn included_files(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().map(|file| &*self.manifest.files[*file])
     }
 
     pub fn objections(&self) -> impl Iterator<Item = Objection> {
-        self.manifest.objections.iter().filter(|objection| self.has(&objection.site.file)).cloned()
+        let paths: FxHashSet<&Path> = self.included_files().map(|file| file.path.as_path()).collect();
+        self.manifest.objections.iter().filter(move |objection| paths.contains(&*objection.site.file.path)).cloned()
     }
 
     pub fn sources(&self) -> impl Iterator<Item = PathBuf> {
-        self.included().map(|file| &self.manifest.files[file]).filter(|file| !file.system).map(|file| file.path.clone())
+        self.included_files().filter(|file| !file.system).map(|file| file.path.clone())
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Input> {
-        let contents = self.manifest.users_inputs.iter().filter(|(file, _)| self.is_included(*file));
+        let contents = self.manifest.users_inputs.iter().filter(|(file, _)| self.files.contains(file));
         contents
             .map(|(_, input)| input.clone())
             .chain(self.lookups.iter().map(|(path, seen)| Input { path: path.clone(), seen: seen.clone() }))

@@ -1,25 +1,23 @@
-//! What a precompiled header holds, and what its files assume of each other.
+//! What a precompiled header holds, and what its files have taken from each other.
 
-use std::hash::BuildHasher;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{Input, Seen};
-use crate::facts::{Event, EventKind, Facts, File, FileId, Objection};
+use crate::facts::{Facts, File, FileId, Include, Objection, Segment, SegmentNames, Trace};
 use crate::project::Unit;
 
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {
     pub files: Vec<Arc<File>>,
-    /// By file, in order. File 0 has those of the command line, which every unit shares.
-    pub events: Vec<Vec<(EventKind, FileId, Vec<FileId>)>>,
-    /// By file, the names that it includes or looks for.
-    pub spellings: Vec<Vec<String>>,
-    /// The sorted hashes of all its identifiers. A macro of another name cannot change it.
-    words: Vec<u32>,
+    /// With spaces between them.
+    pub identifiers: String,
+    pub segments: Vec<Segment>,
+    /// By segment.
+    pub names: Vec<SegmentNames>,
     /// The `-iquote` and `-I` folders that it was built with.
     pub folders: (Vec<PathBuf>, Vec<PathBuf>),
     /// The definitions that matter even if unused, each with its file.
@@ -29,40 +27,18 @@ pub struct Manifest {
     pub users_inputs: Vec<(FileId, Input)>,
 }
 
-fn hash(word: &str) -> u32 {
-    FxBuildHasher.hash_one(word) as u32
-}
-
 impl Manifest {
-    pub fn new(unit: &Unit, facts: &Facts, all: Vec<Event>) -> Self {
-        let mut events = vec![Vec::new(); facts.files.len()];
-        let mut spellings = vec![Vec::new(); facts.files.len()];
-        let lists = all.iter().filter(|event| event.kind == EventKind::Words);
-        let mut words: Vec<u32> = lists.flat_map(|event| event.name.split(' ')).map(hash).collect();
-        words.sort_unstable();
-        for Event { kind, within, file, name, equal_in } in
-            all.into_iter().filter(|event| event.kind != EventKind::Defines)
-        {
-            if matches!(kind, EventKind::Includes | EventKind::LooksFor) && !spellings[within].contains(&name) {
-                spellings[within].push(name);
-            }
-            events[within].push((kind, file, equal_in));
-        }
-        let folders = (unit.quote_dirs.clone(), unit.include_dirs.clone());
+    pub fn new(unit: &Unit, facts: &Facts, trace: Trace, names: Vec<SegmentNames>) -> Self {
         Self {
             files: facts.files.clone(),
-            events,
-            spellings,
-            words,
-            folders,
+            identifiers: trace.identifiers.join(" "),
+            segments: trace.segments,
+            names,
+            folders: (unit.quote_dirs.clone(), unit.include_dirs.clone()),
             roots: Vec::new(),
             objections: facts.objections.clone(),
             users_inputs: Vec::new(),
         }
-    }
-
-    pub fn may_have(&self, word: &str) -> bool {
-        self.words.binary_search(&hash(word)).is_ok()
     }
 
     /// Returns the other inputs.
@@ -80,27 +56,20 @@ impl Manifest {
         others
     }
 
-    fn includes(&self, file: FileId) -> impl Iterator<Item = FileId> {
-        self.events[file].iter().filter(|(kind, ..)| *kind == EventKind::Includes).map(|(_, included, _)| *included)
-    }
-
     /// The names, as the plan's lines spell them, of the headers that lead to these files.
-    pub fn headers_leading_to(&self, main: FileId, goals: &[FileId]) -> Vec<String> {
-        let leads_there = |header: FileId, prelude: &FxHashSet<FileId>| {
-            self.closure(header).iter().any(|file| goals.contains(file) && !prelude.contains(file))
+    pub fn headers_leading_to(&self, goals: &[FileId]) -> Vec<String> {
+        let mut includes: Vec<Vec<&Include>> = vec![Vec::new(); self.files.len()];
+        self.segments.iter().for_each(|segment| includes[segment.file].extend(&segment.include));
+        let closure = |start: FileId| {
+            let (mut found, mut pending) = (FxHashSet::from_iter([start]), vec![start]);
+            while let Some(file) = pending.pop() {
+                pending.extend(includes[file].iter().map(|include| include.file).filter(|file| found.insert(*file)));
+            }
+            found
         };
-        let prelude = self.closure(0);
-        let tops = self.spellings[main]
-            .iter()
-            .filter_map(|name| Some((name, self.includes(main).find(|file| self.files[*file].path.ends_with(name))?)));
-        tops.filter(|(_, file)| leads_there(*file, &prelude)).map(|(name, _)| name.clone()).collect()
-    }
-
-    fn closure(&self, start: FileId) -> FxHashSet<FileId> {
-        let (mut found, mut pending) = (FxHashSet::from_iter([start]), vec![start]);
-        while let Some(file) = pending.pop() {
-            pending.extend(self.includes(file).filter(|included| found.insert(*included)));
-        }
-        found
+        let prelude = closure(0);
+        let leads_there = |header: FileId| closure(header).difference(&prelude).any(|file| goals.contains(file));
+        let tops = self.segments.first().into_iter().flat_map(|main| &includes[main.file]);
+        tops.filter(|top| leads_there(top.file)).map(|top| top.spelling.clone()).collect()
     }
 }

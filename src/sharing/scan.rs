@@ -22,6 +22,13 @@ pub struct Source {
     pub is_guarded: bool,
 }
 
+impl Source {
+    /// A plan names it by its whole path, after which `#include_next` would search other folders.
+    fn can_stand_alone(&self) -> bool {
+        self.is_guarded && !self.directives.iter().any(|directive| directive.name == "include_next")
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Header {
     Users(PathBuf),
@@ -190,7 +197,7 @@ impl Walk<'_> {
             .map_or_else(|| Header::System(name.0.to_owned()), |(_, source)| Header::Users(source.path.clone()));
         self.seen.insert(header.clone()).then(|| Inclusion {
             header,
-            is_movable: !directive.nested && found.as_ref().is_none_or(|(_, source)| source.is_guarded),
+            is_movable: !directive.nested && found.as_ref().is_none_or(|(_, source)| source.can_stand_alone()),
             inner: found
                 .filter(|_| !directive.nested)
                 .map_or_else(Vec::new, |(path, source)| self.enter(&path, &source, depth + 1)),

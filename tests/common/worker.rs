@@ -19,8 +19,16 @@ pub fn parse(project: &Project, file: &str, pass: Pass, mode: Mode) -> (Facts, W
     let translator = Translator::new(&Options { rocm_path: Some("none".into()), ..Options::default() }).unwrap();
     let flags: Vec<String> = HIP.split(' ').map(str::to_owned).collect();
     let unit = translator.unit_from_flags(Path::new(file), &flags, &project.root()).unwrap();
-    let mut job =
-        Job { unit, pass, mode, models: Vec::new(), portable_to_clang: false, as_nvcc: false, relaxed: Vec::new() };
+    let mut job = Job {
+        unit,
+        pass,
+        mode,
+        models: Vec::new(),
+        portable_to_clang: false,
+        as_nvcc: false,
+        relaxed: Vec::new(),
+        edited_files: Vec::new(),
+    };
     let limits = Limits { time: Duration::from_secs(600), memory_bytes: 8 << 30 };
     match Worker::run(Path::new(PROGRAM), &mut job, limits).unwrap() {
         (Reply::Parsed(parsed), worker) => (postcard::from_bytes(&parsed.facts).unwrap(), worker),

@@ -10,6 +10,8 @@
 
 namespace hipcheck {
 
+class Names;
+
 struct Hooks {
   using Pair = std::pair<uint32_t, uint32_t>;
 
@@ -30,9 +32,9 @@ struct Hooks {
   // A worker parses one pass at a time.
   static inline Hooks* active = nullptr;
 
-  bool mergeTargets;
-  bool lenientSyntax;
-  bool hostLongDouble;
+  bool likeNvcc;
+  // Set while a precompiled header is made or used.
+  Names* names = nullptr;
   llvm::DenseSet<Pair> relaxed;
   llvm::DenseSet<uint32_t> relaxedCallers;
   // By the function, or the global variable, that is being defined.

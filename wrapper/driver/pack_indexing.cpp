@@ -7,7 +7,7 @@
 
 using namespace clang;
 
-HOOK(QualType, PackIndexing,
+HOOK(QualType, PackIndexing, ASTContext::getPackIndexingType,
      "_ZNK5clang10ASTContext19getPackIndexingTypeENS_8QualTypeEPNS_4ExprEbN4llvm8ArrayRefIS1_EENS_14UnsignedOrNoneE",
      const ASTContext& context, QualType pattern, Expr* indexExpression, bool isSubstituted,
      ArrayRef<QualType> expansions, UnsignedOrNone index) {

@@ -2,7 +2,7 @@
 #include "closure_traits.h"
 #include "diagnostics.h"
 #include "file_system.h"
-#include "includes.h"
+#include "names.h"
 
 #include <clang/Basic/Stack.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
@@ -31,8 +31,8 @@ public:
 
 class Parsed : public Tree {
 public:
-  Parsed(CompilerInstance& compiler, Files& files, const hc_job& job, Diagnostics& diagnostics, Includes& includes)
-      : Tree(compiler, files, job.vocabulary), diagnostics(diagnostics), includes(includes) {}
+  Parsed(CompilerInstance& compiler, Files& files, const hc_job& job, Diagnostics& diagnostics, Trace& trace)
+      : Tree(compiler, files, job.vocabulary), diagnostics(diagnostics), trace(trace) {}
 
   void instantiate(const Decl* declaration) override {
     Sema& sema = compiler.getSema();
@@ -48,39 +48,17 @@ public:
 
   void answerAboutParse(Json& json, hc_question question) override {
     if (question == HC_DIAGNOSTICS) return diagnostics.write(*this, json);
-    for (const Decl* declaration : std::exchange(specializations, {})) {
-      if (auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration))
-        noteChoice(record);
-      else
-        noteChoice(cast<VarTemplateSpecializationDecl>(declaration));
-    }
-    includes.write(json);
+    if (question == HC_TRACE) return trace.write(json);
+    names->finish(*this);
+    trace.writeNames(json);
   }
 
-  // Those used in this pass, to tell which headers chose their definitions.
-  std::vector<const Decl*> specializations;
   Saver* saver = nullptr;
-  bool isParsed = false;
   Diagnostics& diagnostics;
-  Includes& includes;
+  Trace& trace;
+  std::optional<Names> names;
 
 private:
-  // A header that adds a specialization for types from elsewhere changes what other headers mean. Clang also loads
-  // specializations that merely hash alike, so one for the header's own template or types says nothing.
-  template <class Specialization> void noteChoice(const Specialization* specialization) {
-    const Decl* pattern = specialization->getTemplateInstantiationPattern();
-    SourceLocation chosen = (pattern ? pattern : specialization)->getLocation();
-    if (files.isSystem(chosen) || (!pattern && !specialization->isExplicitSpecialization())) return;
-    NamedTypes arguments;
-    arguments.add(specialization->getTemplateArgs().asArray());
-    auto isBeside = [&](const Decl* declaration) {
-      return llvm::any_of(declaration->redecls(),
-                          [&](const Decl* each) { return files.number(each->getLocation()) == files.number(chosen); });
-    };
-    if (!isBeside(specialization->getSpecializedTemplate()) && llvm::none_of(arguments.all(), isBeside))
-      includes.relyOn(chosen);
-  }
-
   template <class Specialization> static SourceLocation pointOf(const Specialization* specialization) {
     SourceLocation point = specialization->getPointOfInstantiation();
     return point.isValid() ? point : specialization->getLocation();
@@ -89,16 +67,17 @@ private:
 
 class Collector : public ASTConsumer, public ASTDeserializationListener {
 public:
-  Collector(Parsed& tree, const hc_job& job) : tree(tree), job(job) {}
+  explicit Collector(Parsed& tree) : tree(tree) {}
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     llvm::append_range(tree.topLevel, group);
-    if (job.precompiled.size && !tree.isParsed)
-      for (const Decl* declaration : group) tree.includes.noteOverloads(declaration);
     return true;
   }
   void HandleInterestingDecl(DeclGroupRef) override {}
-  void HandleCXXStaticMemberVarInstantiation(VarDecl* variable) override { tree.topLevel.push_back(variable); }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl* variable) override {
+    tree.topLevel.push_back(variable);
+    noteSpecialization(variable);
+  }
   void HandleVTable(CXXRecordDecl* record) override { tree.usedVtables.push_back(record); }
   void HandleTagDeclDefinition(TagDecl* tag) override {
     noteSpecialization(tag);
@@ -117,13 +96,10 @@ public:
 
 private:
   void noteSpecialization(const Decl* declaration) {
-    Decl::Kind kind = declaration->getKind();
-    if (job.precompiled.size && (kind == Decl::ClassTemplateSpecialization || kind == Decl::VarTemplateSpecialization))
-      tree.specializations.push_back(declaration);
+    if (tree.names) tree.names->noteSpecialization(declaration);
   }
 
   Parsed& tree;
-  const hc_job& job;
 };
 
 class Action : public ASTFrontendAction {
@@ -137,7 +113,7 @@ private:
 
   bool BeginInvocation(CompilerInstance& compiler) override {
     if (const TargetInfo* host = compiler.getAuxTarget();
-        host && job.host_long_double && compiler.getLangOpts().CUDAIsDevice) {
+        host && job.like_nvcc && compiler.getLangOpts().CUDAIsDevice) {
       TransferrableTargetInfo& device = compiler.getTarget();
       device.LongDoubleWidth = host->LongDoubleWidth;
       device.LongDoubleAlign = host->LongDoubleAlign;
@@ -149,10 +125,10 @@ private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     Preprocessor& preprocessor = compiler.getPreprocessor();
     files.emplace(compiler.getSourceManager(), preprocessor.getHeaderSearchInfo(), job.vocabulary.library_prefixes);
-    auto includes = std::make_unique<Includes>(preprocessor, *files, view(job.user_macro));
-    tree.emplace(compiler, *files, job, diagnostics, *includes);
-    preprocessor.addPPCallbacks(std::move(includes));
-    auto collector = std::make_unique<Collector>(*tree, job);
+    auto trace = std::make_unique<Trace>(preprocessor, *files, job);
+    tree.emplace(compiler, *files, job, diagnostics, *trace);
+    preprocessor.addPPCallbacks(std::move(trace));
+    auto collector = std::make_unique<Collector>(*tree);
     if (!job.prefix) return collector;
     // The source is virtual, so the header has to carry it.
     SourceManager& sources = compiler.getSourceManager();
@@ -165,6 +141,16 @@ private:
     return std::make_unique<MultiplexConsumer>(std::move(both));
   }
 
+  void continueFromHeader(CompilerInstance& compiler) {
+    compiler.getPreprocessor().setPredefines(view(job.predefines).str());
+    ASTReader& reader = *compiler.getASTReader();
+    std::vector<SourceLocation> starts;
+    for (uint32_t start : ArrayRef(job.precompiled_segments, job.precompiled_segment_count))
+      starts.push_back(reader.TranslateSourceLocation(reader.getModuleManager().getPrimaryModule(),
+                                                      SourceLocation::getFromRawEncoding(start)));
+    tree->trace.addPrecompiled(starts);
+  }
+
   // Stops short of the end of the file, where Sema would instantiate everything and judge the deferred errors.
   void ExecuteAction() override {
     CompilerInstance& compiler = getCompilerInstance();
@@ -172,8 +158,9 @@ private:
     Sema& sema = compiler.getSema();
     diagnostics.sema = &sema;
     Parser parser(compiler.getPreprocessor(), sema, job.skip_device_bodies);
-    if (job.precompiled.size) compiler.getPreprocessor().setPredefines(view(job.predefines).str());
+    if (job.precompiled.size) continueFromHeader(compiler);
     compiler.getPreprocessor().EnterMainSourceFile();
+    if (job.prefix || job.precompiled.size) Hooks::active->names = &tree->names.emplace(sema, tree->trace, job.prefix);
     parser.Initialize();
     EnterExpressionEvaluationContext evaluated(sema, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
     // After a missing header Clang reports nothing more.
@@ -183,7 +170,7 @@ private:
       parser.ParseTopLevelDecl(group, imports);
       if (group) compiler.getASTConsumer().HandleTopLevelDecl(group.get());
     }
-    tree->isParsed = true;
+    tree->trace.endParse();
     sema.DefineUsedVTables();
     if (!job.lazy) sema.PerformPendingInstantiations();
     for (auto [pending, point] : sema.PendingInstantiations)
@@ -228,6 +215,9 @@ void hc_parse(const hc_job* job) {
   // The caller has compared contents, where Clang would compare times.
   invocation->getPreprocessorOpts().DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
   invocation->getPreprocessorOpts().AllowPCHWithCompilerErrors = true;
+  for (ArrayRef<hc_text> rest = view(job->edited_files); !rest.empty(); rest = rest.drop_front(2))
+    invocation->getPreprocessorOpts().addRemappedFile(
+        view(rest[0]), llvm::MemoryBuffer::getMemBufferCopy(view(rest[1]), view(rest[0])).release());
 
   CompilerInstance compiler(invocation);
   compiler.setVirtualFileSystem(options.VFS);

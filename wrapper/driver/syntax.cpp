@@ -37,14 +37,13 @@ void dropObjectsOfStaticMembers(Sema& sema, Stmt* node) {
 
 // `A<T>::f<1>()` and `a.f<1>()` need no `template` if the primary template of `A` has a member template `f`.
 HOOK(
-    TemplateNameKind, TemplateName,
+    TemplateNameKind, TemplateName, Sema::isTemplateName,
     "_ZN5clang4Sema14isTemplateNameEPNS_5ScopeERNS_12CXXScopeSpecEbRKNS_13UnqualifiedIdENS_9OpaquePtrINS_8QualTypeEEEbRNS8_INS_12TemplateNameEEERbb",
     Sema& sema, Scope* scope, CXXScopeSpec& qualifier, bool hasKeyword, const UnqualifiedId& name, ParsedType object,
     bool isEntering, Sema::TemplateTy& result, bool& isUnknownMember, bool isTentative) {
   TemplateNameKind kind = originalTemplateName(sema, scope, qualifier, hasKeyword, name, object, isEntering, result,
                                                isUnknownMember, isTentative);
-  if (kind != TNK_Non_template || !isUnknownMember || !Hooks::active->lenientSyntax || hasKeyword || isEntering)
-    return kind;
+  if (kind != TNK_Non_template || !isUnknownMember || !Hooks::active->likeNvcc || hasKeyword || isEntering) return kind;
   NestedNameSpecifier written = qualifier.getScopeRep();
   const Type* owner = written.getKind() == NestedNameSpecifier::Kind::Type
                           ? written.getAsType()
@@ -57,12 +56,12 @@ HOOK(
 }
 
 // The constants in `int a[n] = {0}` refer to nothing, so they are left out.
-HOOK(void, Initialization, "_ZN5clang4Sema20AddInitializerToDeclEPNS_4DeclEPNS_4ExprEb", Sema& sema, Decl* declaration,
-     Expr* initializer, bool isDirect) {
+HOOK(void, Initialization, Sema::AddInitializerToDecl, "_ZN5clang4Sema20AddInitializerToDeclEPNS_4DeclEPNS_4ExprEb",
+     Sema& sema, Decl* declaration, Expr* initializer, bool isDirect) {
   auto* variable = dyn_cast_or_null<VarDecl>(declaration);
   auto* list = dyn_cast_or_null<InitListExpr>(initializer);
   auto isConstant = [&](const Expr* each) { return !each->isValueDependent() && each->isEvaluatable(sema.Context); };
-  if (!list || !variable || !Hooks::active->lenientSyntax || !variable->getType()->isVariableArrayType() ||
+  if (!list || !variable || !Hooks::active->likeNvcc || !variable->getType()->isVariableArrayType() ||
       !llvm::all_of(list->inits(), isConstant))
     return originalInitialization(sema, declaration, initializer, isDirect);
   Hooks::active->waivers.push_back({"initialized_variable_length_array", variable->getLocation(), nullptr, variable});
@@ -70,12 +69,12 @@ HOOK(void, Initialization, "_ZN5clang4Sema20AddInitializerToDeclEPNS_4DeclEPNS_4
 }
 
 // A pointer to `void` counts in bytes.
-HOOK(ExprResult, Arithmetic,
+HOOK(ExprResult, Arithmetic, Sema::ActOnBinOp,
      "_ZN5clang4Sema10ActOnBinOpEPNS_5ScopeENS_14SourceLocationENS_3tok9TokenKindEPNS_4ExprES7_", Sema& sema,
      Scope* scope, SourceLocation location, tok::TokenKind token, Expr* left, Expr* right) {
   bool assigns = token == tok::plusequal || token == tok::minusequal;
-  if (!Hooks::active->lenientSyntax || !(assigns || token == tok::plus || token == tok::minus) ||
-      !isVoidPointer(left) || right->getType()->isRecordType())
+  if (!Hooks::active->likeNvcc || !(assigns || token == tok::plus || token == tok::minus) || !isVoidPointer(left) ||
+      right->getType()->isRecordType())
     return originalArithmetic(sema, scope, location, token, left, right);
   Hooks::active->waivers.push_back({"void_pointer_arithmetic", location, nullptr, nullptr});
   QualType bytes = sema.Context.getPointerType(sema.Context.CharTy);
@@ -86,20 +85,20 @@ HOOK(ExprResult, Arithmetic,
   return result.isUsable() && !assigns && !isVoidPointer(right) ? castTo(sema, left->getType(), result.get()) : result;
 }
 
-HOOK(Sema::ConditionResult, Condition,
+HOOK(Sema::ConditionResult, Condition, Sema::ActOnCondition,
      "_ZN5clang4Sema14ActOnConditionEPNS_5ScopeENS_14SourceLocationEPNS_4ExprENS0_13ConditionKindEb", Sema& sema,
      Scope* scope, SourceLocation location, Expr* condition, Sema::ConditionKind kind, bool mayBeMissing) {
-  if (Hooks::active->lenientSyntax && kind == Sema::ConditionKind::ConstexprIf && condition &&
+  if (Hooks::active->likeNvcc && kind == Sema::ConditionKind::ConstexprIf && condition &&
       !condition->isInstantiationDependent())
     dropObjectsOfStaticMembers(sema, condition);
   return originalCondition(sema, scope, location, condition, kind, mayBeMissing);
 }
 
 // Whether a template can be evaluated as a constant matters only where that is asked of it.
-HOOK(bool, Constexpr, "_ZN5clang4Sema32CheckConstexprFunctionDefinitionEPKNS_12FunctionDeclENS0_18CheckConstexprKindE",
-     Sema& sema, const FunctionDecl* function, Sema::CheckConstexprKind kind) {
-  bool isExcused =
-      Hooks::active->lenientSyntax && kind == Sema::CheckConstexprKind::Diagnose && function->isTemplated();
+HOOK(bool, Constexpr, Sema::CheckConstexprFunctionDefinition,
+     "_ZN5clang4Sema32CheckConstexprFunctionDefinitionEPKNS_12FunctionDeclENS0_18CheckConstexprKindE", Sema& sema,
+     const FunctionDecl* function, Sema::CheckConstexprKind kind) {
+  bool isExcused = Hooks::active->likeNvcc && kind == Sema::CheckConstexprKind::Diagnose && function->isTemplated();
   return isExcused || originalConstexpr(sema, function, kind);
 }
 

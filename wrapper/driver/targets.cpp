@@ -48,7 +48,7 @@ void mergeTargets(Sema& sema, FunctionDecl* fresh, FunctionDecl* earlier) {
   bool cannotOverload = isHostDevice(fresh) || isHostDevice(earlier) || fresh->hasAttr<CUDAGlobalAttr>() ||
                         earlier->hasAttr<CUDAGlobalAttr>();
   bool onlyOneHasTarget = hasTarget(fresh) != hasTarget(earlier);
-  if (!cannotOverload && !(active->mergeTargets && onlyOneHasTarget && !earlier->isDefined())) return;
+  if (!cannotOverload && !(active->likeNvcc && onlyOneHasTarget && !earlier->isDefined())) return;
   if (sema.IsOverload(fresh, earlier, /*UseMemberUsingDeclRules=*/false, /*ConsiderCudaAttrs=*/false)) return;
   bool differed = share<CUDAHostAttr>(fresh, earlier);
   differed |= share<CUDADeviceAttr>(fresh, earlier);
@@ -58,8 +58,7 @@ void mergeTargets(Sema& sema, FunctionDecl* fresh, FunctionDecl* earlier) {
 
 } // namespace
 
-Hooks::Hooks(const hc_job& job)
-    : mergeTargets(job.merge_targets), lenientSyntax(job.lenient_syntax), hostLongDouble(job.host_long_double) {
+Hooks::Hooks(const hc_job& job) : likeNvcc(job.like_nvcc) {
   for (hc_refusal refusal : ArrayRef(job.relaxed, job.relaxed_count)) {
     relaxed.insert({refusal.caller, refusal.callee});
     relaxedCallers.insert(refusal.caller);
@@ -74,11 +73,12 @@ void Hooks::blame(Sema& sema) {
   blamed.insert_range(deleting);
 }
 
-HOOK(SemaCUDA::CUDAFunctionPreference, Preference, "_ZN5clang8SemaCUDA18IdentifyPreferenceEPKNS_12FunctionDeclES3_",
-     SemaCUDA& cuda, const FunctionDecl* function, const FunctionDecl* callee) {
+HOOK(SemaCUDA::CUDAFunctionPreference, Preference, SemaCUDA::IdentifyPreference,
+     "_ZN5clang8SemaCUDA18IdentifyPreferenceEPKNS_12FunctionDeclES3_", SemaCUDA& cuda, const FunctionDecl* function,
+     const FunctionDecl* callee) {
   SemaCUDA::CUDAFunctionPreference preference = originalPreference(cuda, function, callee);
   // nvcc resolves a call without regard to targets. Clang's own headers rely on them, except in a substitution.
-  if (preference <= SemaCUDA::CFP_WrongSide && active->mergeTargets && !callee->hasAttr<CUDAInvalidTargetAttr>()) {
+  if (preference <= SemaCUDA::CFP_WrongSide && active->likeNvcc && !callee->hasAttr<CUDAInvalidTargetAttr>()) {
     if (!cuda.SemaRef.getSourceManager().isInSystemHeader(callee->getLocation())) return SemaCUDA::CFP_HostDevice;
     if (cuda.SemaRef.isSFINAEContext()) return SemaCUDA::CFP_WrongSide;
   }
@@ -95,14 +95,14 @@ HOOK(SemaCUDA::CUDAFunctionPreference, Preference, "_ZN5clang8SemaCUDA18Identify
   return preference;
 }
 
-HOOK(bool, Call, "_ZN5clang8SemaCUDA9CheckCallENS_14SourceLocationEPNS_12FunctionDeclE", SemaCUDA& cuda,
-     SourceLocation location, FunctionDecl* callee) {
+HOOK(bool, Call, SemaCUDA::CheckCall, "_ZN5clang8SemaCUDA9CheckCallENS_14SourceLocationEPNS_12FunctionDeclE",
+     SemaCUDA& cuda, SourceLocation location, FunctionDecl* callee) {
   Sema& sema = cuda.SemaRef;
   const FunctionDecl* function = sema.getCurFunctionDecl(/*AllowLambda=*/true);
   const Decl* caller = callerOr(function, cuda);
   if (!caller) return true;
   active->recentlyRefused.erase(caller);
-  if ((active->mergeTargets || !active->relaxed.empty()) &&
+  if ((active->likeNvcc || !active->relaxed.empty()) &&
       originalPreference(cuda, function, callee) == SemaCUDA::CFP_Never)
     active->waivers.push_back(
         {sema.isUnevaluatedContext() ? "unevaluated_call" : "evaluated_call", location, function, callee});
@@ -111,7 +111,7 @@ HOOK(bool, Call, "_ZN5clang8SemaCUDA9CheckCallENS_14SourceLocationEPNS_12Functio
 
 // A member whose parts are each of another side is deleted. Once let in, it is made for whichever side uses it.
 HOOK(
-    bool, Inference,
+    bool, Inference, SemaCUDA::inferTargetForImplicitSpecialMember,
     "_ZN5clang8SemaCUDA35inferTargetForImplicitSpecialMemberEPNS_13CXXRecordDeclENS_20CXXSpecialMemberKindEPNS_13CXXMethodDeclEbb",
     SemaCUDA& cuda, CXXRecordDecl* record, CXXSpecialMemberKind kind, CXXMethodDecl* member, bool fromConstant,
     bool diagnose) {
@@ -126,8 +126,9 @@ HOOK(
   return false;
 }
 
-HOOK(void, Declaration, "_ZN5clang8SemaCUDA23maybeAddHostDeviceAttrsEPNS_12FunctionDeclERKNS_12LookupResultE",
-     SemaCUDA& cuda, FunctionDecl* function, const LookupResult& previous) {
+HOOK(void, Declaration, SemaCUDA::maybeAddHostDeviceAttrs,
+     "_ZN5clang8SemaCUDA23maybeAddHostDeviceAttrsEPNS_12FunctionDeclERKNS_12LookupResultE", SemaCUDA& cuda,
+     FunctionDecl* function, const LookupResult& previous) {
   for (NamedDecl* found : previous)
     if (FunctionDecl* earlier = found->getAsFunction(); earlier && !isa<UsingShadowDecl>(found))
       if (earlier->getDeclContext()->getRedeclContext()->Equals(function->getDeclContext()->getRedeclContext()))
@@ -136,10 +137,10 @@ HOOK(void, Declaration, "_ZN5clang8SemaCUDA23maybeAddHostDeviceAttrsEPNS_12Funct
 }
 
 // Sema leaves implied attributes out only to match a specialization or an explicit instantiation with its template.
-HOOK(CUDAFunctionTarget, Target, "_ZN5clang8SemaCUDA14IdentifyTargetEPKNS_12FunctionDeclEb", SemaCUDA& cuda,
-     const FunctionDecl* function, bool writtenOnly) {
+HOOK(CUDAFunctionTarget, Target, SemaCUDA::IdentifyTarget, "_ZN5clang8SemaCUDA14IdentifyTargetEPKNS_12FunctionDeclEb",
+     SemaCUDA& cuda, const FunctionDecl* function, bool writtenOnly) {
   CUDAFunctionTarget target = originalTarget(cuda, function, writtenOnly);
-  if (!writtenOnly || !active->mergeTargets || isa<CXXDestructorDecl>(function) || target == CUDAFunctionTarget::Global)
+  if (!writtenOnly || !active->likeNvcc || isa<CXXDestructorDecl>(function) || target == CUDAFunctionTarget::Global)
     return target;
   // The file being read decides for both, since the user may specialize a library's template.
   const SourceManager& sources = cuda.SemaRef.getSourceManager();
@@ -148,24 +149,25 @@ HOOK(CUDAFunctionTarget, Target, "_ZN5clang8SemaCUDA14IdentifyTargetEPKNS_12Func
   return sources.isInSystemHeader(reading) ? target : CUDAFunctionTarget::Host;
 }
 
-HOOK(void, Initializer, "_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE", SemaCUDA& cuda,
-     VarDecl* variable) {
+HOOK(void, Initializer, SemaCUDA::checkAllowedInitializer, "_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE",
+     SemaCUDA& cuda, VarDecl* variable) {
   bool wasInvalid = variable->isInvalidDecl();
   originalInitializer(cuda, variable);
   variable->setInvalidDecl(wasInvalid);
 }
 
 // A declaration that Sema took for invalid would vanish, with every statement that uses it.
-HOOK(void, TypeSupport, "_ZN5clang4Sema16checkTypeSupportENS_8QualTypeENS_14SourceLocationEPNS_9ValueDeclE", Sema& sema,
-     QualType type, SourceLocation location, ValueDecl* declaration) {
+HOOK(void, TypeSupport, Sema::checkTypeSupport,
+     "_ZN5clang4Sema16checkTypeSupportENS_8QualTypeENS_14SourceLocationEPNS_9ValueDeclE", Sema& sema, QualType type,
+     SourceLocation location, ValueDecl* declaration) {
   // The device has then been given a type that it does not support.
-  if (active->hostLongDouble) return;
+  if (active->likeNvcc) return;
   bool wasValid = declaration && !declaration->isInvalidDecl();
   originalTypeSupport(sema, type, location, declaration);
   if (wasValid) declaration->setInvalidDecl(false);
 }
 
-HOOK(ExprResult, Launch,
+HOOK(ExprResult, Launch, SemaCUDA::ActOnExecConfigExpr,
      "_ZN5clang8SemaCUDA19ActOnExecConfigExprEPNS_5ScopeENS_14SourceLocationEN4llvm15MutableArrayRefIPNS_4ExprEEES3_",
      SemaCUDA& cuda, Scope* scope, SourceLocation open, MultiExprArg configuration, SourceLocation close) {
   Sema& sema = cuda.SemaRef;

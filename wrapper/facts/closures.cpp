@@ -21,6 +21,8 @@ struct Uses {
   bool firstInConstexprIf = false;
   // Its first use is a statement such as `n = 1;`.
   bool assignedFirst = false;
+  // `this` is cast, called on or passed on.
+  bool usedAsPointer = false;
 };
 
 // How a body uses each variable; `this` goes by null.
@@ -43,7 +45,10 @@ private:
         return enter(array);
       }
     if (auto* name = dyn_cast<DeclRefExpr>(part)) return &record(name->getDecl());
-    if (isa<CXXThisExpr>(part)) return &record(nullptr);
+    if (isa<CXXThisExpr>(part)) {
+      record(nullptr).usedAsPointer = true;
+      return &record(nullptr);
+    }
     for (const Stmt* child : part->children()) find(child, false);
     return &ignored;
   }
@@ -127,6 +132,7 @@ StringRef kindOf(const LambdaCapture& capture) {
 
 void writeCaptured(Tree& tree, Json& json, const ValueDecl* variable) {
   tree.files.place(json, "declared", variable->getLocation());
+  flag(json, "is_reference", variable->getType()->isReferenceType() || isa<BindingDecl>(variable));
   flag(json, "init", variable->isInitCapture());
   if (auto* local = dyn_cast<VarDecl>(variable);
       local && local->getType()->isReferenceType() && local->isLocalVarDecl())
@@ -143,15 +149,37 @@ void writeCaptured(Tree& tree, Json& json, const ValueDecl* variable) {
                              }));
 }
 
+bool hasCopyConstructor(const CXXRecordDecl* record) {
+  auto copies = [](const CXXConstructorDecl* each) {
+    return each->isCopyConstructor() && !each->isDeleted() && each->getAccess() == AS_public;
+  };
+  return record->hasSimpleCopyConstructor() || llvm::any_of(record->ctors(), copies);
+}
+
+// As in `float values[1];`, which may stand for more.
+bool endsInShortArray(const CXXRecordDecl* record) {
+  const FieldDecl* last = nullptr;
+  for (const FieldDecl* field : record->fields()) last = field;
+  auto* array = last ? record->getASTContext().getAsConstantArrayType(last->getType()) : nullptr;
+  return record->hasFlexibleArrayMember() || (array && array->getZExtSize() <= 1);
+}
+
 void writeCapturedType(Tree& tree, Json& json, QualType type) {
+  json.attribute("size", tree.sizeOf(type));
+  flag(json, "volatile", type.isVolatileQualified());
   unsigned rank = 0;
   for (; const ArrayType* array = tree.context.getAsArrayType(type); ++rank) type = array->getElementType();
   if (rank) json.attribute("array_rank", rank);
   flag(json, "trivially_copyable", type.isTriviallyCopyableType(tree.context));
   if (const CXXRecordDecl* record = type->getAsCXXRecordDecl(); record && record->hasDefinition()) {
     json.attribute("class", qualifiedName(record));
+    flag(json, "no_copy_constructor", !hasCopyConstructor(record));
+    flag(json, "has_mutable_members", record->hasMutableFields());
+    flag(json, "ends_in_short_array", endsInShortArray(record));
     flag(json, "no_default_constructor", !record->hasDefaultConstructor());
-    flag(json, "own_allocator", record->hasMemberName(tree.context.DeclarationNames.getCXXOperatorName(OO_New)));
+    std::vector<std::string> bases;
+    record->forallBases([&](const CXXRecordDecl* base) { return bases.push_back(qualifiedName(base)), true; });
+    list(json, "bases", bases);
   }
   NamedTypes types;
   types.add(type);
@@ -174,6 +202,7 @@ void writeCaptures(Tree& tree, Json& json, const LambdaExpr* lambda) {
     Uses use = uses[variable];
     flag(json, "read", use.read);
     flag(json, "assigned_first", use.assignedFirst);
+    flag(json, "used_as_pointer", use.usedAsPointer);
     flag(json, "exposed", use.exposed);
     flag(json, "first_in_constexpr_if", use.firstInConstexprIf);
     if (use.updated.isValid()) tree.files.place(json, "updated", use.updated);

@@ -84,6 +84,16 @@ Operand Lowering::compare(StringRef relation, Operand left, Operand right) {
   return define(comparison);
 }
 
+Operand Lowering::named(Operation::Kind kind, const NamedDecl* declaration, Operand address) {
+  Operation& operation = emit(kind, {}, address);
+  operation.named = declaration;
+  return define(operation);
+}
+
+bool Lowering::isWatched(const NamedDecl* declaration) const {
+  return declaration->getIdentifier() && tree.watchedNames.contains(declaration->getName());
+}
+
 Operand Lowering::evaluate(const Expr* expression) {
   if (auto* literal = dyn_cast<IntegerLiteral>(expression))
     return Operand::integer(literal->getValue().getLimitedValue());
@@ -186,7 +196,8 @@ Operand Lowering::VisitStmt(const Stmt* node) {
 }
 
 Operand Lowering::VisitDeclRefExpr(const DeclRefExpr* name) {
-  if (isa<EnumConstantDecl>(name->getDecl())) return evaluate(name);
+  if (isa<EnumConstantDecl>(name->getDecl()))
+    return isWatched(name->getDecl()) ? named(Operation::Watched, name->getDecl()) : evaluate(name);
   if (!name->isNonOdrUse()) return addressOf(name->getDecl(), name->getLocation());
   Expr::EvalResult result;
   if (name->getDecl()->getType()->isReferenceType() && name->EvaluateAsLValue(result, context))
@@ -209,6 +220,8 @@ Operand Lowering::VisitMemberExpr(const MemberExpr* access) {
                : addressOf(access->getMemberDecl(), access->getMemberLoc());
   Operand address = fieldOf(value(access->getBase()), field);
   if (field->isBitField()) return load(address, context.FloatTy, access->getMemberLoc());
+  if (address.kind && field->getType().isDestructedType() && !context.getLangOpts().CUDAIsDevice)
+    return named(Operation::Member, field, address);
   return field->getType()->isReferenceType() ? load(address, field->getType(), access->getMemberLoc()) : address;
 }
 
@@ -233,6 +246,8 @@ Operand Lowering::VisitCastExpr(const CastExpr* cast) {
   switch (cast->getCastKind()) {
   case CK_LValueToRValue:
   case CK_LValueToRValueBitCast:
+    if (auto* access = dyn_cast<MemberExpr>(source->IgnoreParens()); access && isWatched(access->getMemberDecl()))
+      return named(Operation::Watched, access->getMemberDecl());
     if (source->getType().isConstQualified() && isTracked({}, cast->getType()) &&
         (!operand.kind || operand.kind == Operand::Symbol))
       if (Operand constant = evaluate(cast); constant.kind) return constant;

@@ -61,6 +61,8 @@ private:
   Operand captured(const clang::FieldDecl* field, bool isIndirect, clang::SourceLocation location);
   Operand advance(Operand base, Operand count, int64_t stride);
   Operand compare(llvm::StringRef relation, Operand left, Operand right);
+  Operand named(Operation::Kind kind, const clang::NamedDecl* declaration, Operand address = {});
+  bool isWatched(const clang::NamedDecl* declaration) const;
   Operand evaluate(const clang::Expr* expression);
   Operand convertClass(const clang::CastExpr* cast, Operand object);
   Operand symbol(const clang::NamedDecl* declaration) { return {Operand::Symbol, tree.symbol(declaration)}; }

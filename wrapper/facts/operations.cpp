@@ -34,7 +34,9 @@ void writeOperation(Tree& tree, Json& json, const Operation& operation) {
                                    {"call", "callee", "this"},
                                    {"launch", "callee", "this"},
                                    {"virtual_call", "callee", "this"},
-                                   {"return", "value", ""}};
+                                   {"return", "value", ""},
+                                   {"member", "address", ""},
+                                   {"watched", "", ""}};
   const Form& form = forms[operation.kind];
   json.attributeObject(form.name, [&] {
     if (operation.location.isValid()) tree.files.place(json, "place", operation.location);
@@ -45,6 +47,8 @@ void writeOperation(Tree& tree, Json& json, const Operation& operation) {
     if (operation.size) json.attribute("size", operation.size);
     if (!operation.relation.empty()) json.attribute("relation", operation.relation);
     if (!operation.format.empty()) json.attribute("format", llvm::json::fixUTF8(operation.format));
+    if (operation.kind == Operation::Member) json.attribute("field", tree.identity.of(operation.named).hash);
+    if (operation.kind == Operation::Watched) json.attribute("name", operation.named->getName());
     if (operation.closure)
       json.attribute("capture", llvm::json::Array{tree.identity.of(operation.closure).hash, operation.capture});
     if (!operation.arguments.empty())

@@ -18,7 +18,22 @@ struct Operand {
 };
 
 struct Operation {
-  enum Kind { Load, Store, Touch, Copy, Zero, Index, Compare, Literal, Call, Launch, VirtualCall, Return };
+  enum Kind {
+    Load,
+    Store,
+    Touch,
+    Copy,
+    Zero,
+    Index,
+    Compare,
+    Literal,
+    Call,
+    Launch,
+    VirtualCall,
+    Return,
+    Member,
+    Watched
+  };
   Kind kind;
   clang::SourceLocation location;
   // An address that is read or written, a left side, or a callee.
@@ -34,6 +49,8 @@ struct Operation {
   // The closure and the number of the capture that a load or store concerns.
   const clang::CXXRecordDecl* closure = nullptr;
   unsigned capture = 0;
+  // The field that is selected, or the watched field or enumerator that is read.
+  const clang::NamedDecl* named = nullptr;
   llvm::SmallVector<Operand, 0> arguments;
   Operand result;
 };

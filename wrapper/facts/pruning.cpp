@@ -63,6 +63,8 @@ bool Liveness::matters(const Operation& operation) const {
   case Operation::Store:
   case Operation::Zero: return !isLocal || locals[operation.first.index];
   case Operation::Index:
+  case Operation::Member:
+  case Operation::Watched:
   case Operation::Compare:
   case Operation::Literal: return isUsed;
   default: return true;

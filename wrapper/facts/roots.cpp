@@ -3,6 +3,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclFriend.h>
+#include <clang/Lex/Preprocessor.h>
 
 using namespace clang;
 
@@ -74,6 +75,9 @@ private:
 } // namespace
 
 void writeRoots(Tree& tree, Json& json) {
+  tree.definedMacros.clear();
+  for (StringRef name : tree.watchedNames.keys())
+    if (tree.compiler.getPreprocessor().isMacroDefined(name)) tree.definedMacros.push_back(name.str());
   Roots found(tree);
   for (const NamedDecl* saved : tree.savedRoots) found.roots.insert({tree.symbol(saved), 0});
   for (const Decl* declaration : std::vector(tree.topLevel)) found.add(declaration);

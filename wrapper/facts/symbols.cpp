@@ -144,6 +144,7 @@ void writePassing(Tree& tree, Json& json, QualType type) {
   flag(json, "void", object->isVoidType());
   if (const CXXRecordDecl* record = object->getAsCXXRecordDecl()) {
     json.attribute("class", qualifiedName(record));
+    flag(json, "is_vendors", tree.identity.isVendor(record));
     auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
     if (instance && instance->getTemplateArgs().size() &&
         instance->getTemplateArgs()[0].getKind() == TemplateArgument::Type)
@@ -196,6 +197,7 @@ void writeSignature(Tree& tree, Json& json, const FunctionDecl* function) {
     auto* method = dyn_cast<CXXMethodDecl>(function);
     if (!method || !method->isImplicitObjectMemberFunction()) return;
     json.attributeObject("this", [&] { writePassing(tree, json, method->getFunctionObjectParameterReferenceType()); });
+    list(json, "defined_macros", tree.definedMacros);
     json.attributeArray("aliases", [&] {
       for (const std::string& name : tree.aliases)
         if (auto* alias = findAlias(method->getParent(), &tree.context.Idents.get(name)))

@@ -11,6 +11,7 @@ hc_tree::hc_tree(CompilerInstance& compiler, Files& files, hc_vocabulary vocabul
       deviceMangler(
           context.createMangleContext(context.getLangOpts().CUDAIsDevice ? nullptr : context.getAuxTargetInfo())) {
   for (hc_text alias : view(vocabulary.aliases)) aliases.push_back(view(alias).str());
+  for (hc_text name : view(vocabulary.watched_names)) watchedNames.insert(view(name));
 }
 
 int64_t hc_tree::sizeOf(QualType type) const {
@@ -69,7 +70,8 @@ static void writeAnswer(Tree& tree, Json& json, hc_question question, uint32_t i
   case HC_EMISSION:
   case HC_IR: return writeEmission(tree, json, question == HC_IR);
   case HC_DIAGNOSTICS:
-  case HC_INCLUDES: return tree.answerAboutParse(json, question);
+  case HC_NAMES:
+  case HC_TRACE: return tree.answerAboutParse(json, question);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <clang/AST/Mangle.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace hipcheck {
 
@@ -66,6 +67,9 @@ struct hc_tree {
   hipcheck::Files& files;
   hipcheck::Identity identity;
   std::vector<std::string> aliases;
+  llvm::StringSet<> watchedNames;
+  // Those of them that are macros at the end of the pass.
+  std::vector<std::string> definedMacros;
   std::unique_ptr<clang::MangleContext> deviceMangler;
 
   // What Clang handed to its consumer, in order.

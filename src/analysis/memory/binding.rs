@@ -52,7 +52,7 @@ impl<'a> Binding<'a> {
             return known.clone();
         }
         let value = match object.kind() {
-            Kind::Global(_) => return object.clone().into(),
+            Kind::Global(_) | Kind::Capability(_) => return object.clone().into(),
             Kind::Argument(Slot::This) => self.arguments.this.clone(),
             Kind::Argument(Slot::Parameter(index)) => self.arguments.at(*index).clone(),
             Kind::Argument(Slot::Result) => {
@@ -64,15 +64,14 @@ impl<'a> Binding<'a> {
             }
             Kind::Elements { owner, offset, origin } => {
                 let origin = self.origin(origin);
-                self.object(owner).map_pointers(|owner| {
-                    owner.object.elements(owner.offset.wrapping_add(*offset), origin.clone()).into()
-                })
+                self.object(owner).map_pointers(|owner| owner.elements(*offset, origin.clone()).into())
             }
             Kind::Distance([(left, from), (right, to)]) => {
                 self.object(left).moved(*from, 0).distance_to(&self.object(right).moved(*to, 0))
             }
             Kind::Allocated(origin) => Object::new(id, Kind::Allocated(self.origin(origin))).into(),
-            Kind::Opaque(source) => Object::new(id, Kind::Opaque(*source)).into(),
+            Kind::Opaque(source) => Object::new(id, Kind::Opaque(source.clone())).into(),
+            Kind::Attribute(name) => self.object(name).attribute(),
         };
         self.known.entry(id).or_insert(value.or_opaque(id)).clone()
     }
@@ -112,6 +111,16 @@ impl<'a> Binding<'a> {
         for ((_, contents), address) in summary.writes.iter().zip(&addresses) {
             self.write_contents(contents, address, state);
         }
+        self.grant(summary, state);
+    }
+
+    pub fn grant(&mut self, summary: &Summary, state: &mut State) {
+        for (object, contents) in &summary.writes {
+            contents.grants.iter().for_each(|grant| state.grant(&self.object(object), grant));
+        }
+        if summary.registers_unknown {
+            state.register_unknown();
+        }
     }
 
     fn write_contents(&mut self, contents: &Contents, address: &Value, state: &mut State) {
@@ -140,9 +149,6 @@ impl<'a> Binding<'a> {
         for spread in &contents.spreads {
             let (value, size) = spread.value.as_ref().map_or((Value::Unknown, 1), |value| (self.value(value), WORD));
             state.store(&address.moved(spread.offset, spread.stride), value, size);
-        }
-        if contents.registered {
-            state.register(address, contents.queried);
         }
     }
 }

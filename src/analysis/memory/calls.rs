@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::binding::{Arguments, Binding};
+use super::census::{KernelPointer, Untraced};
 use super::contents::WORD;
 use super::effect::{Effect, Frame, Need};
+use super::evidence::{Evidence, Excuse};
 use super::function::Interpreter;
-use super::object::{Kind, Object, Region, Slot};
+use super::object::{Kind, Region, Slot};
 use super::summary::Summary;
 use super::value::Value;
 use crate::facts::{Call, Key, Side, Signature, Spot, Symbol, SymbolId};
@@ -58,7 +60,10 @@ impl<'a> Interpreter<'a, '_> {
                     format: &call.format,
                 },
             ),
-            None => Some(self.unseen_call(&arguments)),
+            None => {
+                self.grant_if(Evidence::CallbackRegisters, &arguments.parameters);
+                Some(self.unseen_call(&arguments))
+            }
         };
         let returns = result.is_some();
         call.target.into_iter().zip(result).for_each(|(register, value)| self.define(register, value));
@@ -70,6 +75,9 @@ impl<'a> Interpreter<'a, '_> {
         self.demand(Need::Follow(self.side()), &arguments.this, call.place, None);
         let vtable = self.path.state.load(&arguments.this);
         self.demand(Need::Call(self.side()), &vtable, call.place, None);
+        if let Some(method) = call.callee.symbol().and_then(|id| self.pass.symbol(id).name.rsplit("::").next()) {
+            self.grant_if(Evidence::MethodRegisters(method.into()), &arguments.parameters);
+        }
         let result = self.unseen_call(&arguments);
         // Whatever else the method does, the object keeps its class.
         self.path.state.store(&arguments.this, vtable, WORD);
@@ -83,6 +91,10 @@ impl<'a> Interpreter<'a, '_> {
         // A program may replace `operator new` in any of its units.
         let may_be_imported =
             !is_defined && call.callee.external && (is_users || call.callee.name.starts_with("operator new"));
+        if self.side() == Side::Host && (is_users || is_defined && !call.callee.vendor) {
+            let conditions = self.conditions();
+            self.program.calls.add(self.symbol, id, conditions);
+        }
         if may_be_imported && self.side() == Side::Host {
             let has_device_memory = call
                 .arguments
@@ -104,17 +116,10 @@ impl<'a> Interpreter<'a, '_> {
         match self.summary_for(id, &call.arguments) {
             Some(summary) => self.apply(&summary, call, false),
             None if is_users || is_defined && !call.callee.vendor => {
-                // Only a function that takes bytes could register them with the runtime.
-                let bytes = call
-                    .arguments
-                    .parameters
-                    .iter()
-                    .zip(&call.signature.parameters)
-                    .filter(|(_, passing)| passing.void);
-                bytes.for_each(|(value, _)| self.path.state.register(value, false));
+                self.grant_to_unseen_function(call);
                 self.hand_over(call, true);
                 self.path.state.run_unseen_code(true);
-                Some(Object::new(self.here, Kind::Opaque(may_be_imported.then_some(call.callee.key))).into())
+                Some(self.name_results(call))
             }
             None => Some(self.library_call(call)),
         }
@@ -164,27 +169,37 @@ impl<'a> Interpreter<'a, '_> {
         let mut binding = Binding::new(&self.path.state, &guard, &call.arguments, self.here, &site);
         let mut callee: Option<Arc<str>> = None;
         let has_no_elements = self.counts_to_zero(summary, &call.arguments);
-        for effect in summary.effects.iter().filter(|it| !(has_no_elements && matches!(it.need, Need::Follow(_)))) {
+        for effect in &summary.effects {
             let pointer = binding.value(&effect.pointer);
-            if self.is_plainly_right(effect.need, &pointer) {
+            let is_right = self.is_plainly_right(effect.need, &pointer);
+            let is_traced = || !pointer.pointers().any(|pointer| pointer.object.is_input());
+            if let Some(counted) = KernelPointer::of(effect, is_launch.then_some(&site)).filter(|_| is_traced()) {
+                self.program.census.note(counted, &pointer, &site, |_| Untraced::Lost);
+            }
+            if is_right {
                 continue;
             }
             let Some(guard) = guard.clone().and_callees(&effect.guard, &mut |test| binding.test(test)) else {
                 continue;
             };
+            let follows_nothing = has_no_elements && matches!(effect.need, Need::Follow(_));
+            let excuse = effect.excuse.or(follows_nothing.then_some(Excuse::CountIsZero));
             let trail = if effect.judged_in.is_some() {
                 effect.trail.clone()
             } else {
                 let callee = callee.get_or_insert_with(|| call.callee.short_name().into()).clone();
                 Some(Arc::new(Frame { site: site.clone(), callee, is_launch, next: effect.trail.clone() }))
             };
-            self.record(Effect { pointer, guard, trail, ..effect.clone() });
+            self.record(Effect { pointer, guard, trail, excuse, ..effect.clone() });
         }
         let result = binding.value(&summary.result);
         if summary.writes_unknown {
             self.unseen_call(&call.arguments);
         }
         binding.write(summary, &mut self.path.state);
+        if summary.grants_access() {
+            self.publish_grants();
+        }
         // A kernel that traps does not stop the host.
         if !is_launch && !summary.returns_if.is_empty() {
             self.path.guard = guard.clone().and_callees(&summary.returns_if, &mut |test| binding.test(test))?;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::evidence::Grant;
 use super::object::Object;
 use super::story::Story;
 use super::value::{Value, common_stride};
@@ -12,8 +13,8 @@ pub const START: i64 = i64::MIN / 4;
 pub const END: i64 = i64::MAX / 4;
 /// The longest range that is taken apart word by word.
 pub const LONGEST_BY_WORD: i64 = 32 * WORD;
-const MOST_SEGMENTS: usize = 256;
-const MOST_SPREADS: usize = 16;
+const MAX_SEGMENTS: usize = 2048;
+const MAX_SPREADS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Range(pub i64, pub i64);
@@ -108,10 +109,7 @@ pub struct Contents {
     pub escaped: Option<Range>,
     /// The containers in it whose elements have been written, by offset.
     pub owned: Vec<(i64, Object)>,
-    /// The device may have been given access to it.
-    pub registered: bool,
-    /// The program has asked the runtime which kind of memory it is, and so knows better than the analysis.
-    pub queried: bool,
+    pub grants: Vec<Grant>,
 }
 
 impl Contents {
@@ -132,7 +130,7 @@ impl Contents {
         });
         let after = old.last().filter(|last| last.range.1 > range.1).map(|last| last.part(Range(range.1, END)));
         self.segments.splice(indexes, before.into_iter().chain([Segment { range, fill }]).chain(after));
-        if self.segments.len() > MOST_SEGMENTS {
+        if self.segments.len() > MAX_SEGMENTS {
             self.forget();
         }
     }
@@ -145,7 +143,7 @@ impl Contents {
             Some(old) => old.value = old.value.take().zip(new.value).map(|(old, new)| old.either(new)),
             None => self.spreads.push(new),
         }
-        if self.spreads.len() > MOST_SPREADS {
+        if self.spreads.len() > MAX_SPREADS {
             self.forget();
         }
     }
@@ -184,11 +182,19 @@ impl Contents {
         })
     }
 
-    pub fn values(&self) -> impl Iterator<Item = &Value> {
-        let scalars = self.segments.iter().filter_map(|segment| match &segment.fill {
-            Fill::Scalar(value) => Some(value),
+    /// With their offsets.
+    pub fn scalars(&self) -> impl Iterator<Item = (i64, &Value)> {
+        self.segments.iter().filter_map(|segment| match &segment.fill {
+            Fill::Scalar(value) => Some((segment.range.0, value)),
             _ => None,
-        });
-        scalars.chain(self.spreads.iter().filter_map(|spread| spread.value.as_ref()))
+        })
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.scalars().map(|(_, value)| value).chain(self.spreads.iter().filter_map(|spread| spread.value.as_ref()))
+    }
+
+    pub fn has_certain_grant(&self) -> bool {
+        self.grants.iter().any(Grant::is_certain)
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::evidence::{Evidence, Excuse};
 use super::guard::Guard;
 use super::object::{Kind, Region};
 use super::value::{Pointer, Value};
@@ -70,8 +71,18 @@ pub struct Frame {
     pub next: Option<Arc<Frame>>,
 }
 
+/// The unit that an analysis is of, with the device pass that it used.
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Home {
+    pub unit: u64,
+    /// Empty if there is no device pass.
+    pub architecture: String,
+    pub device_reads_host_memory: bool,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Use {
+    pub home: Arc<Home>,
     pub site: Site,
     pub function: Key,
     pub side: Side,
@@ -88,6 +99,12 @@ pub struct Effect {
     pub end: Arc<Use>,
     /// The function of the user's in which it was first seen to be wrong. The trail starts there for good.
     pub judged_in: Option<Key>,
+    /// It is still followed to its origin, so that what is withheld can be counted.
+    pub excuse: Option<Excuse>,
+    /// Any of this would excuse it.
+    pub unless: Vec<Evidence>,
+    /// Code that was not seen may have had the object before the use.
+    pub has_unseen_past: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,6 +138,13 @@ impl Effect {
             _ if matches!(object.kind(), Kind::Elements { .. }) && object.is_older() => Verdict::Presumed,
             _ => Verdict::Wrong,
         }
+    }
+
+    /// The same use of an alternative that is wrong, where another is right.
+    pub fn on_wrong_path(&self) -> Option<Self> {
+        let wrong = self.pointer.pointers().find(|pointer| self.verdict_on(pointer) == Verdict::Wrong)?;
+        let excuse = self.excuse.or(Some(Excuse::RightOnSomePath));
+        Some(Self { pointer: Value::Pointer(wrong.clone()), excuse, ..self.clone() })
     }
 
     /// It is only as wrong as the pointer's best alternative.

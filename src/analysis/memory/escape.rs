@@ -7,13 +7,6 @@ use super::object::{Kind, Object, Region};
 use super::state::State;
 use super::value::Value;
 
-fn is_rooted_in_global(object: &Object) -> bool {
-    match object.kind() {
-        Kind::Held { holder, .. } | Kind::Elements { owner: holder, .. } => is_rooted_in_global(holder),
-        kind => matches!(kind, Kind::Global(_)),
-    }
-}
-
 impl State {
     /// Unseen code gets the pointers that lie in a range.
     pub fn leak(&mut self, object: &Object, range: Range) {
@@ -87,11 +80,11 @@ impl State {
     pub fn run_unseen_code(&mut self, reaches_globals: bool) {
         self.ran_unseen_code = true;
         for object in self.exposed.clone() {
-            if reaches_globals && is_rooted_in_global(&object) {
+            if reaches_globals && object.is_from_global() {
                 self.overwrite(&object, Range::ALL);
             } else if let Some(range) = self.contents(&object).escaped {
                 self.overwrite(&object, range);
-            } else if !is_rooted_in_global(&object) {
+            } else if !object.is_from_global() {
                 self.exposed.remove(&object);
             }
         }

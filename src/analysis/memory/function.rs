@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::census::Limit;
 use super::effect::{Effect, Need};
 use super::guard::Guard;
 use super::object::{Object, mix};
@@ -10,11 +11,11 @@ use super::state::State;
 use super::summary::Summary;
 use super::value::Value;
 use crate::analysis::pass::Pass;
-use crate::facts::{Block, Flow, Key, Side, SymbolId};
+use crate::facts::{Block, Flow, Key, Side, Signature, SymbolId};
 
 /// Sweeps of the graph after which loops give up what still changes, and then the function as a whole.
 const PATIENT_SWEEPS: usize = 4;
-const MOST_SWEEPS: usize = 12;
+const MAX_SWEEPS: usize = 256;
 
 #[derive(Clone, Default)]
 pub struct Path {
@@ -81,12 +82,13 @@ impl<'a, 'p> Interpreter<'a, 'p> {
             .flat_map(|(at, block)| block.successors.iter().map(|next| next.block).filter(move |to| *to <= at))
             .collect();
         let mut loops = vec![None; flow.blocks.len()];
-        for sweep in 0..MOST_SWEEPS {
+        for sweep in 0..MAX_SWEEPS {
             let (exit, settled) = interpreter.sweep(&heads, &mut loops, sweep >= PATIENT_SWEEPS);
             if settled {
                 return interpreter.finish(exit);
             }
         }
+        interpreter.note_limit(Limit::Sweeps);
         Summary { writes_unknown: true, ..Summary::default() }
     }
 
@@ -96,6 +98,14 @@ impl<'a, 'p> Interpreter<'a, 'p> {
 
     pub fn key(&self) -> Key {
         self.pass.symbol(self.symbol).key
+    }
+
+    pub fn signature(&self) -> Option<&'a Signature> {
+        self.pass.facts.signatures.get(&self.symbol)
+    }
+
+    pub fn note_limit(&mut self, limit: Limit) {
+        self.program.note_limit(self.pass, self.symbol, limit);
     }
 
     /// `loops` has, for each head of a loop, every state that has reached it so far.

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::object::Object;
+use super::evidence::{AccessPath, Condition};
+use super::object::{Kind, Object};
 use super::value::Value;
+use crate::facts::{Side, Signature};
 
-const MOST_TESTS: usize = 16;
-const MOST_CASES: usize = 12;
-const MOST_DISJUNCTIONS: usize = 3;
+const MAX_TESTS: usize = 16;
+const MAX_CASES: usize = 12;
+const MAX_DISJUNCTIONS: usize = 3;
 
 /// `low <= subject <= high`, or its negation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,6 +32,15 @@ impl Test {
 
     pub fn negated(&self) -> Self {
         Self { holds: !self.holds, ..self.clone() }
+    }
+
+    fn implies_nonzero(&self) -> bool {
+        (self.low..=self.high).contains(&0) != self.holds
+    }
+
+    /// A caller may decide it, or has to know that it holds.
+    fn matters_to_callers(&self) -> bool {
+        self.subject.is_input() || matches!(self.subject.kind(), Kind::Capability(_))
     }
 
     /// What this test, being true, says of another.
@@ -111,6 +122,23 @@ impl Guard {
         self.all_tests().any(|test| test.pivotal)
     }
 
+    /// The device has said that this side can use the other's memory.
+    pub fn grants_access_to(&self, side: Side) -> bool {
+        let grants = |test: &Test| {
+            test.implies_nonzero() && matches!(test.subject.kind(), Kind::Capability(its) if *its == side)
+        };
+        let each_case_grants = |cases: &Arc<[Case]>| cases.iter().all(|case| case.iter().any(grants));
+        self.tests.iter().any(grants) || self.disjunctions.iter().any(each_case_grants)
+    }
+
+    /// In terms that mean the same outside the function that has this signature.
+    pub fn conditions(&self, signature: Option<&Signature>) -> Vec<Condition> {
+        let sides = [Side::Host, Side::Device].into_iter().filter(|side| self.grants_access_to(*side));
+        let flags = self.tests.iter().filter(|test| test.implies_nonzero());
+        let flags = flags.filter_map(|test| AccessPath::of(&test.subject, signature));
+        sides.map(Condition::CanAccess).chain(flags.map(Condition::IsSet)).collect()
+    }
+
     pub fn decides(&self, test: &Test) -> Option<bool> {
         self.tests.iter().rev().find_map(|known| known.decides(test))
     }
@@ -127,7 +155,7 @@ impl Guard {
     pub fn assuming_one_of(mut self, mut cases: Vec<Case>) -> Option<Self> {
         cases.retain(|case| !self.rules_out(case));
         cases.iter_mut().for_each(|case| case.retain(|test| self.decides(test).is_none()));
-        if cases.len() > MOST_CASES {
+        if cases.len() > MAX_CASES {
             return Some(self);
         }
         merge_complements(&mut cases);
@@ -143,12 +171,12 @@ impl Guard {
 
     /// Forgets first what no caller could decide.
     fn shorten(&mut self) {
-        while self.tests.len() > MOST_TESTS {
-            let least = self.tests.iter().enumerate().min_by_key(|(_, test)| (test.pivotal, test.subject.is_input()));
+        while self.tests.len() > MAX_TESTS {
+            let least = self.tests.iter().enumerate().min_by_key(|(_, test)| (test.pivotal, test.matters_to_callers()));
             self.tests.remove(least.map_or(0, |(index, _)| index));
         }
-        if self.disjunctions.len() > MOST_DISJUNCTIONS {
-            let is_local = |cases: &Arc<[Case]>| cases.iter().flatten().all(|test| !test.subject.is_input());
+        if self.disjunctions.len() > MAX_DISJUNCTIONS {
+            let is_local = |cases: &Arc<[Case]>| cases.iter().flatten().all(|test| !test.matters_to_callers());
             self.disjunctions.remove(self.disjunctions.iter().position(is_local).unwrap_or(0));
         }
     }
@@ -190,7 +218,7 @@ impl Guard {
         if self.all_tests().any(|test| test.pivotal && !test.subject.is_input()) {
             return None;
         }
-        let inputs = |tests: &[Test]| tests.iter().filter(|test| test.subject.is_input()).cloned().collect::<Case>();
+        let inputs = |tests: &[Test]| tests.iter().filter(|test| test.matters_to_callers()).cloned().collect::<Case>();
         let tests = Self { tests: inputs(&self.tests).into_vec(), disjunctions: Vec::new() };
         self.disjunctions
             .iter()
@@ -210,7 +238,7 @@ impl Guard {
                     so_far
                         .iter()
                         .flat_map(|head| next.iter().map(|tail| head.iter().chain(tail).cloned().collect()))
-                        .take(MOST_CASES + 1)
+                        .take(MAX_CASES + 1)
                         .collect()
                 })
             });

@@ -24,6 +24,7 @@ impl State {
     fn combine(&self, other: &Self, merge: &dyn Fn(Value, Value) -> Value) -> Self {
         let mut joined = self.clone();
         joined.ran_unseen_code |= other.ran_unseen_code;
+        joined.registers_unknown |= other.registers_unknown;
         joined.globals_lost |= other.globals_lost;
         for difference in self.objects.diff(&other.objects) {
             let (DiffItem::Add(object, _) | DiffItem::Remove(object, _) | DiffItem::Update { old: (object, _), .. }) =
@@ -50,8 +51,12 @@ impl State {
                 .chain(theirs.owned.iter().filter(|owned| !own.owned.contains(owned)))
                 .cloned()
                 .collect(),
-            registered: own.registered || theirs.registered,
-            queried: own.queried || theirs.queried,
+            grants: own
+                .grants
+                .iter()
+                .chain(theirs.grants.iter().filter(|it| !own.grants.contains(it)))
+                .cloned()
+                .collect(),
         };
         let mut bounds: Vec<i64> = own
             .segments

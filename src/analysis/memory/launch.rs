@@ -17,6 +17,9 @@ impl Interpreter<'_, '_> {
         for (argument, passing) in call.arguments.parameters.iter().zip(&call.signature.parameters) {
             for &(class, offset, size) in &passing.foreign_parts {
                 for (side, summary) in self.program.functor(call.callee.key, class) {
+                    if side == Side::Device {
+                        self.program.census.launches.insert(self.pass.site(call.place));
+                    }
                     let this = self.copy_for_kernel(&before, &argument.moved(offset, 0), size, class.0, call.place);
                     let arguments = Arguments { this, ..Arguments::default() };
                     self.apply(&summary, &Invocation { arguments, ..*call }, side == Side::Device);
@@ -46,11 +49,19 @@ impl Interpreter<'_, '_> {
         argument: &dyn Fn(usize, &State) -> (Value, bool),
     ) {
         self.note_if_parameter(kernel);
+        self.program.census.launches.insert(self.pass.site(place));
         let id = function_named_by(kernel).and_then(|(_, key)| self.pass.find(key));
         let known = id.and_then(|id| Some((self.pass.symbol(id), self.pass.facts.signatures.get(&id)?)));
         let Some((callee, signature, summary)) =
             known.and_then(|(callee, signature)| Some((callee, signature, self.program.kernel(callee)?)))
         else {
+            // A wrapper that is given its kernel is analysed again for each.
+            if !kernel.pointers().any(|pointer| matches!(pointer.object.kind(), Kind::Argument(_))) {
+                self.program
+                    .census
+                    .blind_launches
+                    .insert((self.pass.site(place), id.map(|id| self.pass.symbol(id).key)));
+            }
             for pointer in given.parameters.iter().flat_map(Value::pointers) {
                 self.path.state.leak(&pointer.object, Range::ALL);
                 if !pointer.object.region().is_pageable() {

@@ -5,12 +5,15 @@
 //! applies the callee's summary. A need that meets a pointer of the wrong kind, on every alternative, is a hazard.
 
 mod binding;
+mod callers;
 mod calls;
+mod census;
 mod contents;
-mod doubts;
 mod effect;
 mod escape;
+mod evidence;
 mod function;
+mod grants;
 mod guard;
 mod join;
 mod launch;
@@ -25,47 +28,64 @@ mod summary;
 mod unseen;
 mod value;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub use doubts::Doubts;
-pub use effect::{Effect, Need};
-pub use object::{Kind, Origin, Region};
+pub use census::{Census, Limit, Untraced};
+pub use effect::{Effect, Home, Need};
+pub use evidence::{Condition, Evidence, Excuse};
+pub use object::{Kind, MAX_DEPTH, Origin, Region};
 pub use program::Program;
 pub use story::{Captured, Event};
-pub use summary::Summary;
+pub use summary::{MAX_EFFECTS, MAX_WRITES, Summary};
 pub use value::Pointer;
 
-use crate::facts::Key;
+use crate::facts::{Key, Site};
 
-/// The summaries of other units' functions.
-pub type Imports = FxHashMap<Key, Arc<Summary>>;
+/// What a unit is told of the others.
+#[derive(Default)]
+pub struct Linkage {
+    /// Of the functions that it calls.
+    pub summaries: FxHashMap<Key, Arc<Summary>>,
+    /// For its own functions that they call: what holds at all of those calls.
+    pub callers: FxHashMap<Key, Vec<Condition>>,
+}
 
 pub struct Hazard {
     pub effect: Effect,
     /// It is presumed only because nothing is seen to call this function.
     pub unless_called: Option<Key>,
+    /// It is excused if the project has all the evidence of any one list.
+    pub unless: Vec<Vec<Evidence>>,
 }
 
 pub struct Export {
     pub key: Key,
     pub name: String,
     pub summary: Arc<Summary>,
+    /// Its callers in this unit guard it by something that those in other units may not.
+    pub is_guarded: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Import {
     pub key: Key,
     pub name: String,
+    /// Of its declaration.
+    pub site: Site,
     /// It is given memory of the device, or its result goes there.
     pub meets_device_memory: bool,
+    /// What holds at all of the unit's calls of it.
+    pub conditions: Vec<Condition>,
 }
 
 pub struct Analysis {
     pub hazards: Vec<Hazard>,
     pub exports: Vec<Export>,
     pub imports: Vec<Import>,
-    pub doubts: Doubts,
+    pub evidence: BTreeSet<Evidence>,
+    pub census: Census,
 }

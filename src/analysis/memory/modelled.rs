@@ -2,15 +2,17 @@
 
 use super::calls::Invocation;
 use super::contents::{Fill, Range, START, WORD};
-use super::doubts::Doubts;
 use super::effect::Need;
+use super::evidence::Grant;
 use super::function::Interpreter;
 use super::guard::pivotal_cases_of;
 use super::object::{Kind, Object, Origin, Region};
 use super::story::{Event, Story};
 use super::value::Value;
-use crate::analysis::models::{Copies, Direction, Follower, Launches, Memory, Model, Models};
+use crate::analysis::models::{Copies, DeviceAttribute, Direction, Follower, Launches, Memory, Model, Models};
 use crate::facts::{By, Passing, Side};
+
+const INT_SIZE: i64 = 4;
 
 /// The numbers of the arguments that a `printf` format reads as strings.
 fn string_arguments(format: &str) -> impl Iterator<Item = usize> {
@@ -38,10 +40,9 @@ impl Interpreter<'_, '_> {
             self.path.state.fill(address, Range::at(0, None), &Fill::Unknown);
         }
         if let Some(address) = model.registers.or(model.queries).map(|index| call.arguments.at(index)) {
-            let is_lost = address.may_be_unknown()
-                || address.pointers().any(|pointer| matches!(pointer.object.kind(), Kind::Opaque(_)));
-            self.program.doubts.add(Doubts::UNKNOWN_REGISTERED, is_lost && !self.pass.site(call.place).file.system);
-            self.path.state.register(address, model.queries.is_some());
+            let grant = if model.queries.is_some() { Grant::Queried } else { Grant::Registered };
+            self.path.state.grant(address, &grant);
+            self.publish_grants();
             let others = call
                 .arguments
                 .parameters
@@ -51,6 +52,10 @@ impl Interpreter<'_, '_> {
             for (output, passing) in others.filter(|(value, passing)| *value != address && passing.by == By::Pointer) {
                 self.path.state.fill(output, Range::at(0, Some(passing.size.max(WORD))), &Fill::Unknown);
             }
+        }
+        if let Some(DeviceAttribute { into, attribute }) = model.reads_device_attribute {
+            let (output, value) = (call.arguments.at(into), call.arguments.at(attribute).attribute());
+            self.path.state.store(output, value.or_opaque(!self.here), INT_SIZE);
         }
         if let Some(memory) = model.frees.filter(|_| self.side() == Side::Host) {
             self.demand(Need::Free(memory), call.arguments.at(0), call.place, by);
@@ -138,7 +143,7 @@ impl Interpreter<'_, '_> {
 
     fn allocation(&mut self, memory: Memory, into: Option<usize>, call: &Invocation) -> Value {
         let heap = if self.side() == Side::Host { Region::Heap } else { Region::Device };
-        let pointer = self.allocate(Self::region_of(memory, heap), call.place, &call.callee.name);
+        let pointer = self.allocate(Self::region_of(memory, heap), call.place, Models::as_written(&call.callee.name));
         if memory == Memory::Unknown || call.callee.name == "realloc" {
             self.path.state.fill(&pointer, Range::ALL, &Fill::Unknown);
         }
@@ -160,7 +165,7 @@ impl Interpreter<'_, '_> {
         let owner = call.arguments.this.clone().or_opaque(self.here);
         owner.map_pointers(|owner| {
             let anonymous = || Object::new(self.here, Kind::Opaque(None)).elements(0, origin.clone());
-            owner.object.elements(owner.offset, origin.clone()).or_else(anonymous).into()
+            owner.elements(0, origin.clone()).or_else(anonymous).into()
         })
     }
 

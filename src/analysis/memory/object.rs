@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::facts::{Key, Side, Site};
 
 /// How many pointers deep an input is followed. It bounds summaries of lists and trees.
-const DEEPEST_INPUT: u8 = 4;
+pub const MAX_DEPTH: u8 = 16;
 
 pub fn mix(seed: u64, value: u64) -> u64 {
     let product = (seed ^ (seed >> 29) ^ 0x9e37_79b9_7f4a_7c15).wrapping_mul(0xbf58_476d_1ce4_e5b9).wrapping_add(value);
@@ -50,11 +50,13 @@ pub struct Origin {
     pub name: Arc<str>,
     /// The closure that the variable holds.
     pub closure: Option<Key>,
+    /// The field that holds the container.
+    pub field: Option<Key>,
 }
 
 impl Origin {
     pub fn new(region: Region, site: Site, name: &str) -> Self {
-        Self { region, site, name: name.into(), closure: None }
+        Self { region, site, name: name.into(), closure: None, field: None }
     }
 }
 
@@ -86,8 +88,20 @@ pub enum Kind {
     },
     /// A number that is zero where two places are the same, which only a caller can tell.
     Distance([(Object, i64); 2]),
-    /// A value that is known only at run time, and the function of another unit that returned it.
-    Opaque(Option<Key>),
+    /// A value that is known only at run time, and the function that gave it.
+    Opaque(Option<Arc<Source>>),
+    /// A number that is not zero where this side can use the other's memory. It also stands for the attribute that a
+    /// program names to ask for that number.
+    Capability(Side),
+    /// The device's value of the attribute that an input names.
+    Attribute(Object),
+}
+
+/// A function with neither a body nor a model.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Source {
+    pub key: Key,
+    pub name: Arc<str>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -114,6 +128,10 @@ impl Object {
         Self::new(id, Kind::Argument(slot))
     }
 
+    pub fn capability(side: Side) -> Self {
+        Self::new(mix(u64::MAX, side as u64), Kind::Capability(side))
+    }
+
     pub fn held(&self, offset: i64, stride: u32) -> Option<Self> {
         self.child(
             mix(mix(self.id(), offset as u64), stride.into()),
@@ -126,7 +144,7 @@ impl Object {
     }
 
     fn child(&self, id: u64, kind: Kind) -> Option<Self> {
-        (self.depth() < DEEPEST_INPUT).then(|| Self(Arc::new(Node { id, depth: self.depth() + 1, kind })))
+        (self.depth() < MAX_DEPTH).then(|| Self(Arc::new(Node { id, depth: self.depth() + 1, kind })))
     }
 
     pub fn id(&self) -> u64 {
@@ -154,7 +172,7 @@ impl Object {
 
     /// The caller decides what it is.
     pub fn is_input(&self) -> bool {
-        matches!(self.kind(), Kind::Argument(_) | Kind::Held { .. } | Kind::Distance(_))
+        matches!(self.kind(), Kind::Argument(_) | Kind::Held { .. } | Kind::Distance(_) | Kind::Attribute(_))
     }
 
     /// It was there before the function was entered.
@@ -162,8 +180,34 @@ impl Object {
         match self.kind() {
             Kind::Argument(_) | Kind::Held { .. } | Kind::Global(_) => true,
             Kind::Elements { owner, .. } => owner.is_older(),
-            Kind::Allocated(_) | Kind::Distance(_) | Kind::Opaque(_) => false,
+            Kind::Allocated(_) | Kind::Distance(_) | Kind::Opaque(_) | Kind::Capability(_) | Kind::Attribute(_) => {
+                false
+            }
         }
+    }
+
+    /// The containers that it is the elements of, from the innermost out.
+    pub fn owners(&self) -> impl Iterator<Item = &Self> {
+        fn owner_of(object: &Object) -> Option<&Object> {
+            if let Kind::Elements { owner, .. } = object.kind() { Some(owner) } else { None }
+        }
+        std::iter::successors(owner_of(self), |object| owner_of(object))
+    }
+
+    /// The object that it is reached from, or else itself.
+    pub fn root(&self) -> &Self {
+        match self.kind() {
+            Kind::Held { holder: outer, .. } | Kind::Elements { owner: outer, .. } => outer.root(),
+            _ => self,
+        }
+    }
+
+    pub fn is_from_parameter(&self) -> bool {
+        matches!(self.root().kind(), Kind::Argument(Slot::Parameter(_)))
+    }
+
+    pub fn is_from_global(&self) -> bool {
+        matches!(self.root().kind(), Kind::Global(_))
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use super::census::Limit;
 use super::contents::{Fill, Range, WORD};
 use super::effect::Need;
+use super::evidence::AccessPath;
 use super::function::Interpreter;
-use super::object::{Kind, Object, Origin, Region, Slot, mix};
+use super::object::{Kind, MAX_DEPTH, Object, Origin, Region, Slot, mix};
 use super::story::{Captured, Event, Story};
 use super::value::Value;
-use crate::facts::{Access, Base, Compare, Key, Operand, Operation, Relation, Side, Space, Spot, SymbolId};
+use crate::analysis::models::Models;
+use crate::facts::{Access, Base, Compare, Key, Operand, Operation, Relation, Side, Spot};
 
 impl<'a> Interpreter<'a, '_> {
     /// A cell for the function's result, so that returns are joined like any other stores.
@@ -32,26 +35,6 @@ impl<'a> Interpreter<'a, '_> {
         self.locals[index].get_or_insert_with(|| Object::new(id, Kind::Allocated(make()))).clone()
     }
 
-    fn global(&self, id: SymbolId) -> Object {
-        let (symbol, side) = (self.pass.symbol(id), self.side());
-        let region = match (&symbol.variable, side) {
-            (None, _) if symbol.function.is_none() => Region::Vtable(side),
-            (None, _) if !symbol.exists_on(side) && symbol.kernel().is_none() => Region::Unknown,
-            (None, _) => Region::Function(side, symbol.key),
-            (Some(variable), _) if variable.space == Space::Managed => Region::Managed,
-            (Some(variable), _) if variable.space == Space::Texture => Region::Unknown,
-            (Some(variable), Side::Host) if symbol.has_shadow() => Region::Shadow { constant: variable.constant_value },
-            (Some(_), Side::Host) => Region::Static,
-            // Naming a host variable there is another rule's finding.
-            (Some(variable), Side::Device) if variable.space == Space::Host => Region::Unknown,
-            (Some(_), Side::Device) => Region::Device,
-        };
-        // A variable of the device has one set of contents, whichever side names it.
-        let is_shared = symbol.has_shadow() || region == Region::Managed;
-        let identity = mix(symbol.key.0, if is_shared { 2 } else { side as u64 });
-        Object::new(identity, Kind::Global(Origin::new(region, self.pass.site(symbol.place), symbol.short_name())))
-    }
-
     pub fn operand(&mut self, Operand(base, index, offset): Operand) -> Value {
         let value = match base {
             Base::Unknown => return Value::Unknown,
@@ -64,7 +47,7 @@ impl<'a> Interpreter<'a, '_> {
             },
             Base::This => Object::argument(Slot::This).into(),
             Base::Result => Object::argument(Slot::Result).into(),
-            Base::Symbol => self.global(index).into(),
+            Base::Symbol => self.program.global(self.pass, index).into(),
         };
         value.moved(offset, 0)
     }
@@ -110,6 +93,14 @@ impl<'a> Interpreter<'a, '_> {
                 let value = self.operand(access.value);
                 self.path.state.store(&self.returned(), value, WORD);
             }
+            Operation::Member(member) => {
+                let address = self.operand(member.address).after(&Event::Selected(member.field).into());
+                self.define(member.target, address);
+            }
+            Operation::Watched(watched) => {
+                let side = Models::access_queries().find(|(name, _)| *name == watched.name).map(|(_, side)| side);
+                self.define(watched.target, side.map(Object::capability).into());
+            }
             Operation::Call(call) => return self.call(call),
             Operation::VirtualCall(call) => self.virtual_call(call),
             Operation::Launch(call) => self.written_launch(call),
@@ -126,6 +117,9 @@ impl<'a> Interpreter<'a, '_> {
         let fixed = access.address.symbol().and_then(|variable| self.program.fixed_value(self.pass, variable));
         let mut value = fixed.unwrap_or_else(|| self.path.state.load(&address));
         if value == Value::Unknown {
+            if address.pointers().any(|pointer| pointer.object.depth() == MAX_DEPTH) {
+                self.note_limit(Limit::Depth);
+            }
             value = Value::opaque(self.here);
             // So that the next read of this variable is known to give the same.
             if access.address.local().is_some() {
@@ -154,13 +148,14 @@ impl<'a> Interpreter<'a, '_> {
         let (_, closure) = self.pass.closure(key)?;
         let capture = closure.captures.get(index)?;
         let spot = closure.default_capture.filter(|_| !capture.explicit).unwrap_or(capture.place);
+        let classes = [&capture.class].into_iter().chain(&capture.bases).filter(|class| !class.is_empty());
         Some(Captured {
             closure: key,
             name: capture.name.clone(),
             kind: capture.kind,
             site: self.pass.site(spot),
             side: self.side(),
-            own_allocator: capture.own_allocator,
+            classes: classes.map(|class| AccessPath::of_class(class)).collect(),
         })
     }
 

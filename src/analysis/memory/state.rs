@@ -17,6 +17,8 @@ pub struct State {
     pub exposed: OrdSet<Object>,
     pub ran_unseen_code: bool,
     pub globals_lost: bool,
+    /// A pointer of unknown origin has been registered or queried.
+    pub registers_unknown: bool,
 }
 
 pub static UNTOUCHED: Contents = Contents {
@@ -25,8 +27,7 @@ pub static UNTOUCHED: Contents = Contents {
     leaked: None,
     escaped: None,
     owned: Vec::new(),
-    registered: false,
-    queried: false,
+    grants: Vec::new(),
 };
 
 impl State {
@@ -53,7 +54,7 @@ impl State {
                 self.contents(holder).leaked.is_some_and(|range| range.contains(*offset)) || self.is_lost(holder)
             }
             Kind::Global(_) => self.globals_lost,
-            Kind::Opaque(_) | Kind::Distance(_) => true,
+            Kind::Opaque(_) | Kind::Distance(_) | Kind::Capability(_) | Kind::Attribute(_) => true,
             Kind::Allocated(_) | Kind::Argument(_) => false,
         }
     }
@@ -199,14 +200,6 @@ impl State {
         for spread in &original.spreads {
             let value = spread.value.clone().map(|value| value.after(story));
             contents.spread(Spread { offset: spread.offset.wrapping_add(distance), stride: spread.stride, value });
-        }
-    }
-
-    pub fn register(&mut self, address: &Value, is_query: bool) {
-        for pointer in address.pointers() {
-            let contents = self.edit(&pointer.object);
-            contents.registered = true;
-            contents.queried |= is_query;
         }
     }
 }

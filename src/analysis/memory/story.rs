@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::evidence::AccessPath;
 use crate::facts::{CaptureKind, Key, Side, Site};
 
-const LONGEST: usize = 6;
+const LONGEST: usize = 16;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Captured {
@@ -16,8 +17,8 @@ pub struct Captured {
     /// What makes the capture: its own name in the list, or else the default.
     pub site: Site,
     pub side: Side,
-    /// The class of what is captured has an `operator new`.
-    pub own_allocator: bool,
+    /// The class of what is captured, and its bases.
+    pub classes: Vec<AccessPath>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +30,8 @@ pub enum Event {
     Copied(Site),
     /// It is a vtable, and this call constructed the object.
     Stored(Site),
+    /// It is the address of this field. Only the last such event is kept.
+    Selected(Key),
 }
 
 /// Stories never make two values differ.
@@ -58,11 +61,21 @@ impl Story {
         match (self.events(), later.events()) {
             (_, []) => self.clone(),
             ([], _) => later.clone(),
+            ([Event::Selected(_)], [Event::Selected(_)]) => later.clone(),
             (first, second) => {
+                let is_replaced = |event: &&Event| matches!(event, Event::Selected(_)) && later.field().is_some();
+                let first: Vec<&Event> = first.iter().filter(|event| !is_replaced(event)).collect();
                 let excess = (first.len() + second.len()).saturating_sub(LONGEST);
-                Self(Some(first.iter().chain(second).skip(excess).cloned().collect()))
+                Self(Some(first.into_iter().chain(second).skip(excess).cloned().collect()))
             }
         }
+    }
+
+    pub fn field(&self) -> Option<Key> {
+        self.events()
+            .iter()
+            .rev()
+            .find_map(|event| if let Event::Selected(field) = event { Some(*field) } else { None })
     }
 
     pub fn was_taken_from_closure(&self) -> bool {

@@ -8,17 +8,18 @@ use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;
 use super::effect::{Effect, Need, Verdict};
+use super::evidence::Grant;
 use super::guard::Guard;
-use super::object::{Kind, Object, Region};
+use super::object::{Kind, Object, Region, mix};
 use super::state::State;
 use super::value::Value;
 use crate::facts::Side;
 
 // These keep the cost of a call from growing with the code behind it. Past them, findings are lost, never made up.
-const MOST_EFFECTS: usize = 96;
-const MOST_WRITES: usize = 64;
-const MOST_GUARDS_PER_POINTER: usize = 4;
-const MOST_RIVALS: usize = 32;
+pub const MAX_EFFECTS: usize = 4096;
+pub const MAX_WRITES: usize = 2048;
+const MAX_GUARDS_PER_POINTER: usize = 16;
+const MAX_RIVALS: usize = 32;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Summary {
@@ -29,6 +30,7 @@ pub struct Summary {
     pub writes_unknown: bool,
     pub runs_unseen_code: bool,
     pub loses_globals: bool,
+    pub registers_unknown: bool,
     pub never_returns: bool,
     /// The parameters that bound an index. If one is zero, the function is taken to follow nothing.
     pub counts: Vec<usize>,
@@ -40,6 +42,11 @@ pub struct Summary {
 
 fn is_gpu_memory(value: &Value) -> bool {
     value.pointers().any(|pointer| matches!(pointer.object.region(), Region::Device | Region::Pinned | Region::Managed))
+}
+
+fn tells_of_gpu(contents: &Contents) -> bool {
+    contents.grants.iter().any(Grant::is_exported)
+        || contents.values().any(|value| is_gpu_memory(value) || value.answered_side().is_some())
 }
 
 impl Summary {
@@ -56,38 +63,82 @@ impl Summary {
         }
         self.result = result;
         self.runs_unseen_code = state.ran_unseen_code;
+        self.registers_unknown = state.registers_unknown;
         self.loses_globals = state.globals_lost;
-        if self.writes.len() > MOST_WRITES {
-            self.writes.retain(|(_, contents)| contents.registered);
-            self.writes.iter_mut().for_each(|(_, contents)| Arc::make_mut(contents).forget());
-            (self.writes_unknown, self.result) = (true, Value::Unknown);
+        if self.writes.len() > MAX_WRITES {
+            self.forget_writes();
         }
     }
 
-    pub fn keep(&mut self, effects: Vec<Effect>) {
+    fn forget_writes(&mut self) {
+        self.writes.retain(|(_, contents)| !contents.grants.is_empty());
+        self.writes.iter_mut().for_each(|(_, contents)| Arc::make_mut(contents).forget());
+        (self.writes_unknown, self.result) = (true, Value::Unknown);
+    }
+
+    /// False if there are too many to keep them all.
+    pub fn keep(&mut self, mut effects: Vec<Effect>) -> bool {
         let mut guards: FxHashMap<(Need, u64), Vec<Guard>> = FxHashMap::default();
-        let mut effects = effects;
         effects.sort_by_key(|effect| !effect.guard.is_empty());
         effects.retain(|effect| {
             let known = guards.entry((effect.need, identity(effect))).or_default();
-            let is_new = known.len() < MOST_GUARDS_PER_POINTER
+            let is_new = known.len() < MAX_GUARDS_PER_POINTER
                 && !known.iter().any(|guard| guard.is_empty() || *guard == effect.guard);
             known.extend(is_new.then(|| effect.guard.clone()));
             is_new
         });
-        if effects.len() > MOST_EFFECTS {
+        let fits = effects.len() <= MAX_EFFECTS;
+        if !fits {
             let depth = |effect: &Effect| effect.pointer.pointers().map(|pointer| pointer.object.depth()).max();
             effects.sort_by_cached_key(|effect| (Reverse(effect.verdict()), effect.need.is_ordinary(), depth(effect)));
-            effects.truncate(MOST_EFFECTS);
+            effects.truncate(MAX_EFFECTS);
         }
         self.effects = effects;
+        fits
+    }
+
+    /// It registers or queries something.
+    pub fn grants_access(&self) -> bool {
+        self.registers_unknown || self.writes.iter().any(|(_, contents)| contents.has_certain_grant())
+    }
+
+    /// What is true of a function whichever of its definitions is linked.
+    pub fn common_to(mut self, other: &Self) -> Self {
+        let use_of = |effect: &Effect| (effect.need, effect.pointer.clone(), effect.guard.clone(), effect.excuse);
+        self.effects.retain(|own| other.effects.iter().any(|theirs| use_of(own) == use_of(theirs)));
+        let regions = |summary: &Self| -> Vec<Region> {
+            summary.result.pointers().map(|pointer| pointer.object.region()).collect()
+        };
+        let is_same_kind =
+            regions(&self) == regions(other) && self.result.sole_pointer().is_some_and(|it| !it.object.is_input());
+        if self.result != other.result && (!is_same_kind || other.result.may_be_unknown()) {
+            self.result = Value::Unknown;
+        }
+        if self.writes != other.writes {
+            self.writes.extend(other.writes.iter().cloned());
+            self.forget_writes();
+        }
+        if self.returns_if != other.returns_if {
+            self.returns_if = Guard::default();
+        }
+        self.counts.extend(&other.counts);
+        self.writes_unknown |= other.writes_unknown;
+        self.runs_unseen_code |= other.runs_unseen_code;
+        self.loses_globals |= other.loses_globals;
+        self.registers_unknown |= other.registers_unknown;
+        self.never_returns &= other.never_returns;
+        self
     }
 
     /// Knowing it can change a finding in a caller that has no device memory of its own.
     pub fn involves_gpu(&self) -> bool {
         self.effects.iter().any(|effect| !effect.need.is_ordinary() || effect.verdict() > Verdict::Open)
             || is_gpu_memory(&self.result)
-            || self.writes.iter().any(|(_, contents)| contents.registered || contents.values().any(is_gpu_memory))
+            || self.registers_unknown
+            || self.result.answered_side().is_some()
+            || self.returns_if.grants_access_to(Side::Device)
+            || self.returns_if.grants_access_to(Side::Host)
+            || self.writes.iter().any(|(_, contents)| tells_of_gpu(contents))
     }
 
     /// A caller could plainly get it wrong: it hands a pointer that it is given to the device, or hands out the
@@ -103,7 +154,8 @@ impl Summary {
             effect.need.side() == Side::Device && effect.pointer.pointers().any(|pointer| is_near(&pointer.object))
         };
         let gives = |(object, contents): &(Object, Arc<Contents>)| {
-            matches!(object.kind(), Kind::Argument(_)) && (contents.registered || contents.values().any(is_gpu_memory))
+            matches!(object.kind(), Kind::Argument(_))
+                && (contents.has_certain_grant() || contents.values().any(is_gpu_memory))
         };
         self.effects.iter().any(takes) || is_gpu_memory(&self.result) || self.writes.iter().any(gives)
     }
@@ -111,8 +163,9 @@ impl Summary {
 
 /// Effects with the same need and identity are one mistake, if they are one at all.
 pub fn identity(effect: &Effect) -> u64 {
-    use super::object::mix;
-    effect.pointer.pointers().fold(0, |identity, pointer| {
+    // A use that may be excused must not stand in for one that is not.
+    let excuses = mix(effect.excuse.is_some().into(), effect.unless.len() as u64);
+    effect.pointer.pointers().fold(excuses, |identity, pointer| {
         let capture = pointer
             .story
             .crossing_capture()
@@ -131,10 +184,10 @@ pub fn identity(effect: &Effect) -> u64 {
 /// analysis does not until the branch is decided.
 pub fn find_pivots(effects: &mut [Effect]) {
     let mut guards: FxHashMap<(u64, Side), Vec<Guard>> = FxHashMap::default();
-    for effect in effects.iter().filter(|effect| !effect.guard.is_empty()) {
+    for effect in effects.iter().filter(|effect| !effect.guard.is_empty() && effect.excuse.is_none()) {
         for pointer in effect.pointer.pointers() {
             let known = guards.entry((pointer.object.id(), effect.need.side())).or_default();
-            if known.len() < MOST_RIVALS && !known.contains(&effect.guard) {
+            if known.len() < MAX_RIVALS && !known.contains(&effect.guard) {
                 known.push(effect.guard.clone());
             }
         }

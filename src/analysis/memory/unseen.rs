@@ -1,11 +1,14 @@
 //! Calls of functions that have neither a summary nor a model.
 
+use std::sync::Arc;
+
 use super::binding::Arguments;
 use super::calls::Invocation;
 use super::contents::{Fill, Range, WORD};
-use super::doubts::Doubts;
 use super::effect::Need;
+use super::evidence::Evidence;
 use super::function::Interpreter;
+use super::object::{Kind, Object, Source, mix};
 use super::value::Value;
 use crate::analysis::models::Models;
 use crate::facts::{By, Passing, Side};
@@ -39,7 +42,13 @@ impl Interpreter<'_, '_> {
         }
         if call.callee.foreign && self.side() == Side::Host && Models::is_parallel(name) {
             self.run_functors(call);
+        } else if call.callee.foreign && self.side() == Side::Host {
+            self.grant_as_functors_do(call);
         }
+        if name.ends_with("::operator()") {
+            self.grant_if(Evidence::CallbackRegisters, &call.arguments.parameters);
+        }
+        self.pass_on_registered_elements(call);
         self.hand_over(call, false);
         // It may call back.
         if call.callee.foreign && !Models::is_parallel(name)
@@ -48,7 +57,26 @@ impl Interpreter<'_, '_> {
         {
             self.path.state.run_unseen_code(self.side() == Side::Host && !call.callee.foreign || !call.callee.vendor);
         }
-        Value::Unknown
+        self.name_results(call)
+    }
+
+    /// Notes which function gave the pointers that it returns or stores through its arguments, as `alloc(&p)` does.
+    pub fn name_results(&mut self, call: &Invocation) -> Value {
+        let here = self.here;
+        let given = |id: u64| -> Value {
+            let source = Source { key: call.callee.key, name: call.callee.name.as_str().into() };
+            Object::new(id, Kind::Opaque(Some(Arc::new(source)))).into()
+        };
+        if self.side() == Side::Device {
+            return Value::Unknown;
+        }
+        for (index, (output, passing)) in (0..).zip(call.arguments.parameters.iter().zip(&call.signature.parameters)) {
+            let is_output = passing.by != By::Value && passing.pointer && !passing.constant;
+            if is_output && output.sole_pointer().is_some_and(|pointer| pointer.object.origin().is_some()) {
+                self.path.state.store(output, given(mix(here, index)), WORD);
+            }
+        }
+        given(here)
     }
 
     /// Gives up what a callee could change, going by its parameters' types.
@@ -70,9 +98,6 @@ impl Interpreter<'_, '_> {
             for pointer in value.pointers() {
                 let range = if pointer.stride == 0 { Range::at(pointer.offset, size) } else { Range::ALL };
                 let state = &mut self.path.state;
-                let moves_registered = !is_this
-                    && state.contents(&pointer.object).owned.iter().any(|(_, owned)| state.contents(owned).registered);
-                self.program.doubts.add(Doubts::SHARED_REGISTERED, moves_registered);
                 match (passing.constant, passing.number || (is_this && only_numbers)) {
                     (true, true) => {}
                     (true, false) => state.leak(&pointer.object, range),

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::guard::{Guard, Test};
-use super::object::{Kind, Object, Region, mix};
+use super::object::{Kind, Object, Origin, Region, mix};
 use super::story::Story;
+use crate::facts::Side;
 
 /// A value with more alternatives is unknown.
-const MOST_ALTERNATIVES: usize = 8;
+const MAX_ALTERNATIVES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pointer {
@@ -22,6 +23,12 @@ pub struct Pointer {
 }
 
 impl Pointer {
+    /// Of the container that lies `offset` bytes further on.
+    pub fn elements(&self, offset: i64, origin: Origin) -> Option<Object> {
+        let origin = Origin { field: origin.field.or_else(|| self.story.field()), ..origin };
+        self.object.elements(self.offset.wrapping_add(offset), origin)
+    }
+
     fn distance_to(&self, other: &Self) -> Value {
         let both = [&self.object, &other.object];
         // Whatever else has an origin may be another name for some memory.
@@ -94,7 +101,7 @@ impl Value {
             (Self::Unset, only) | (only, Self::Unset) => only,
             (yes, no) if yes == no => yes,
             (yes, no) if test.is_none() => yes.either(no),
-            (yes, no) if yes.alternatives().len() + no.alternatives().len() > MOST_ALTERNATIVES => yes.either(no),
+            (yes, no) if yes.alternatives().len() + no.alternatives().len() > MAX_ALTERNATIVES => yes.either(no),
             (yes, no) => Self::Choice(Arc::new(Choice { test, yes, no })),
         }
     }
@@ -123,7 +130,7 @@ impl Value {
                 (None, new) => kept.push(new.clone()),
             }
         }
-        if kept.len() > MOST_ALTERNATIVES {
+        if kept.len() > MAX_ALTERNATIVES {
             return Self::Unknown;
         }
         kept.sort_by_key(|value| value.pointer().map(|pointer| pointer.object.id()));
@@ -224,6 +231,24 @@ impl Value {
                 _ => Self::Unknown,
             })
         })
+    }
+
+    /// The device's value of the attribute that this names.
+    pub fn attribute(&self) -> Self {
+        self.map(&mut |value| match value.pointer().map(|pointer| &pointer.object) {
+            Some(object) if matches!(object.kind(), Kind::Capability(_)) => value.clone(),
+            Some(input) if input.is_input() => Object::new(!input.id(), Kind::Attribute(input.clone())).into(),
+            _ => Self::Unknown,
+        })
+    }
+
+    /// The side that can use the other's memory wherever this is not zero.
+    pub fn answered_side(&self) -> Option<Side> {
+        if matches!(self, Self::Unset | Self::Unknown | Self::Integer(_)) {
+            return None;
+        }
+        let guard = Guard::default().assuming(&self.lies_in(0, 0), false)?;
+        [Side::Device, Side::Host].into_iter().find(|side| guard.grants_access_to(*side))
     }
 
     /// For a value that is 0 or 1.

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::Report;
+use crate::coverage::{Coverage, Gap, GapKind};
 use crate::finding::{Edit, Failure, Finding, Step};
 use crate::report::escape;
 use crate::report::source::Span;
@@ -19,6 +20,7 @@ pub fn render(report: &Report) -> String {
         "findings": findings.collect::<Value>(),
         "failures": report.outcome.failures.iter().map(failure).collect::<Value>(),
         "remarks": report.outcome.remarks,
+        "coverage": coverage(report, &report.outcome.coverage),
         "summary": report.summary,
     }))
 }
@@ -46,6 +48,22 @@ fn finding(report: &Report, finding: &Finding, fingerprint: &str) -> Value {
         "help": finding.help,
         "fix": finding.fix.iter().map(edit).collect::<Value>(),
         "fingerprint": fingerprint,
+    })
+}
+
+fn coverage(report: &Report, coverage: &Coverage) -> Value {
+    let gap = |Gap { kind, place, reason, help }: &Gap| {
+        let location = location(&place.file, report.sources.span(place));
+        json!({ "kind": kind, "location": location, "reason": reason, "help": help })
+    };
+    json!({
+        "launches": coverage.launches,
+        "unseen_kernels": coverage.count(GapKind::UnseenKernel),
+        "pointers": coverage.pointers,
+        "pointers_of_known_origin": coverage.pointers_of_known_origin,
+        "cut_short": coverage.count(GapKind::Limit),
+        "withheld": coverage.count(GapKind::Withheld),
+        "gaps": coverage.gaps.iter().map(gap).collect::<Value>(),
     })
 }
 

@@ -1,0 +1,89 @@
+//! Decides what waited for the other units: which findings stand, and which gaps stay open.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::analysis::memory::Evidence;
+use crate::coverage::{Coverage, Gap};
+use crate::facts::Key;
+use crate::finding::{Emission, Finding, Place};
+use crate::rules::Verdict;
+use crate::rules::silence::{self, OpenGap, UnitCoverage};
+
+/// What the rest of the project says to one unit.
+pub trait Surroundings {
+    /// Another unit has applied the summary of this function of the unit's.
+    fn calls(&self, function: Key) -> bool;
+    fn defines(&self, function: Key) -> bool;
+    /// Some unit that may be of the same program has published it.
+    fn shows(&self, evidence: &Evidence) -> bool;
+}
+
+#[derive(Default)]
+pub struct Tally<'a> {
+    findings: BTreeSet<&'a Finding>,
+    withheld: BTreeMap<(&'a Place, &'a str), Gap>,
+    launches: BTreeSet<&'a Place>,
+    /// With the first reason that the origin is not known.
+    pointers: BTreeMap<&'a [Place; 2], Option<&'a Gap>>,
+    gaps: BTreeSet<Gap>,
+}
+
+impl<'a> Tally<'a> {
+    pub fn add_verdicts(&mut self, verdicts: &'a [Verdict], surroundings: &impl Surroundings) {
+        let holds = |evidence: &Evidence| match evidence {
+            Evidence::Undefined { key, .. } => !surroundings.defines(*key),
+            _ => surroundings.shows(evidence),
+        };
+        for Verdict { finding, unless_called, unless, excuse } in verdicts {
+            if unless_called.is_some_and(|function| surroundings.calls(function)) {
+                continue;
+            }
+            let by_evidence = || unless.iter().find(|all| all.iter().all(holds)).map(|all| &all[0]);
+            let gap = match excuse {
+                Some(excuse) => Some(silence::withheld_by_excuse(finding, *excuse)),
+                None => by_evidence().map(|evidence| silence::withheld_by_evidence(finding, evidence)),
+            };
+            match gap {
+                None => _ = self.findings.insert(finding),
+                Some(_) if finding.emission == Some(Emission::Latent) => {}
+                Some(gap) => {
+                    let known = self.withheld.entry((&finding.place, &finding.rule)).or_insert_with(|| gap.clone());
+                    *known = gap.min(known.clone());
+                }
+            }
+        }
+    }
+
+    pub fn add_coverage(&mut self, coverage: &'a UnitCoverage, surroundings: &impl Surroundings) {
+        let stays_open = |open: &&OpenGap| {
+            !open.unless_called.is_some_and(|function| surroundings.calls(function))
+                && !open.unless_defined.is_some_and(|function| surroundings.defines(function))
+        };
+        self.launches.extend(&coverage.launches);
+        self.gaps.extend(coverage.gaps.iter().filter(stays_open).map(|open| open.gap.clone()));
+        for (pointer, gaps) in &coverage.pointers {
+            let first = self.pointers.entry(pointer).or_default();
+            *first = gaps.iter().filter(stays_open).map(|open| &open.gap).chain(*first).min();
+        }
+    }
+
+    pub fn add_gap(&mut self, gap: Gap) {
+        self.gaps.insert(gap);
+    }
+
+    /// Several findings may be about one mistake.
+    pub fn finish(mut self) -> (Vec<Finding>, Coverage) {
+        for finding in self.findings.iter().filter(|finding| finding.emission != Some(Emission::Latent)) {
+            self.withheld.remove(&(&finding.place, &finding.rule));
+        }
+        self.gaps.extend(self.withheld.into_values());
+        self.gaps.extend(self.pointers.values().flatten().map(|gap| (*gap).clone()));
+        let coverage = Coverage {
+            launches: self.launches.len(),
+            pointers: self.pointers.len(),
+            pointers_of_known_origin: self.pointers.values().filter(|gap| gap.is_none()).count(),
+            gaps: self.gaps.into_iter().collect(),
+        };
+        (self.findings.into_iter().cloned().collect(), coverage)
+    }
+}
