@@ -82,16 +82,36 @@ fn compile_wrapper<const N: usize>(llvm: &Llvm, folders: [&str; N]) -> [Vec<Path
     sources.map(|files| objects.by_ref().take(files.len()).collect())
 }
 
-/// The program carries its own Clang: only a static link lets the hooks stand between Sema and its checks,
-/// and a worker then starts without relocating two large shared libraries.
-fn link_program(llvm: &Llvm, objects: &[PathBuf]) {
-    let pass = |argument: &str| println!("cargo:rustc-link-arg-bins={argument}");
-    objects.iter().for_each(|object| pass(&object.to_string_lossy()));
-    // Each hooked function's mangled name stands in the sources as one string literal.
+/// Each hooked function's mangled name stands in the sources as one string literal.
+fn hooked_symbols() -> Vec<String> {
+    let mut symbols = Vec::new();
     for source in files_in(Path::new("wrapper/driver"), |name| name.ends_with(".cpp")) {
         let text = fs::read_to_string(source).expect("the wrapper is part of the sources");
-        text.split('"').filter(|part| part.starts_with("_ZN")).for_each(|symbol| pass(&format!("-Wl,--wrap={symbol}")));
+        symbols.extend(text.split('"').filter(|part| part.starts_with("_ZN")).map(str::to_owned));
     }
+    symbols
+}
+
+/// An object that refers to every hooked function, so that the link fails if Clang lacks one. The linker would
+/// silently discard that hook, and keeping the hook is not enough, since some never call their original.
+fn compile_list_of_originals(hooked: &[String], out: &Path) -> PathBuf {
+    let originals: Vec<_> = hooked.iter().map(|symbol| format!("__real_{symbol}")).collect();
+    let declarations: String = originals.iter().map(|name| format!("void {name}();\n")).collect();
+    let list = format!("void (*hipcheck_originals[])() = {{{}}};", originals.join(", "));
+    let source = out.join("originals.cpp");
+    fs::write(&source, format!("extern \"C\" {{\n{declarations}{list}\n}}\n")).expect("the build folder is writable");
+    cc::Build::new().cpp(true).file(source).compile_intermediates().remove(0)
+}
+
+/// The program carries its own Clang: only a static link lets the hooks stand between Sema and its checks,
+/// and a worker then starts without relocating two large shared libraries.
+fn link_program(llvm: &Llvm, objects: &[PathBuf], out: &Path) {
+    let pass = |argument: &str| println!("cargo:rustc-link-arg-bins={argument}");
+    objects.iter().for_each(|object| pass(&object.to_string_lossy()));
+    let hooked = hooked_symbols();
+    hooked.iter().for_each(|symbol| pass(&format!("-Wl,--wrap={symbol}")));
+    pass(&compile_list_of_originals(&hooked, out).to_string_lossy());
+    pass("-Wl,--undefined=hipcheck_originals");
     // The cache tells builds apart by it.
     pass("-Wl,--build-id");
     pass("-Wl,--start-group");
@@ -149,8 +169,9 @@ fn main() {
     println!("cargo:rustc-env=HIPCHECK_CLANG_VERSION={}", llvm.version);
     println!("cargo:rustc-env=HIPCHECK_LLVM_LIBDIR={}", llvm.lib.display());
     println!("cargo:rustc-env=HIPCHECK_CLANG_RESOURCE_DIR={}", llvm.lib.join("clang").join(LLVM_MAJOR).display());
-    bind(&llvm, Path::new(&env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR")));
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
+    bind(&llvm, &out);
     let [facts, driver, plugin] = compile_wrapper(&llvm, ["facts", "driver", "plugin"]);
-    link_program(&llvm, &[facts.as_slice(), &driver].concat());
+    link_program(&llvm, &[facts.as_slice(), &driver].concat(), &out);
     link_plugin(&llvm, &[facts, plugin].concat());
 }
