@@ -19,15 +19,16 @@ Finds code that is no mistake, but that Clang 22 does not compile:
 - a wrong-side call or a reference capture that never takes effect, such as one that is only constant-evaluated;
 - a redeclaration with other execution-space attributes;
 - an error in a template that nothing instantiates, which older compilers let pass;
-- what nvcc allows: `min` and `max` on the host, narrowing in braces, a `__shared__` variable with a constructor,
-  `<< <` for `<<<`, a missing `template` keyword, a jump past an initialisation, an initialised array of variable
-  length, arithmetic on `void*`, a `#pragma unroll` that it ignores or that a macro holds.
+- what nvcc allows: `min` and `max` in CUDA's host code, narrowing in braces, a `__shared__` variable with a
+  constructor, `<< <` for `<<<`, a missing `template` keyword, a jump past an initialisation, an initialised array of
+  variable length, arithmetic on `void*`, a `#pragma unroll` that it ignores or that a macro holds.
 
 It is a note, and a warning with `--portable-to clang`. A unit that nvcc builds gets it only with that flag.
 
 ## Why it is bad
 
-The code will not build with Clang, and so not with ROCm.
+The code will not build with Clang, and most of it not with ROCm either. Host `min` and `max` are an exception: they
+compile as HIP, but by default only for `int`, to which other arguments are silently converted.
 
 ## Example
 

@@ -18,7 +18,9 @@ variable; and memory given to a function that frees another kind: `free` or `del
 
 ## Why it is bad
 
-A swapped copy overwrites the input. The rest fail with an error that few programs check, or corrupt the heap.
+A wrong direction swaps nothing. ROCm infers the direction from the pointers, which hides the mistake, and CUDA calls
+the result undefined. If it is the pointers that are in the wrong order, the copy overwrites its input. The rest fail
+with an error that few programs check, or corrupt the heap.
 
 ## Example
 

@@ -57,7 +57,8 @@ fn variable(device: &Pass, reference: &Reference) -> Option<Rejection> {
     let symbol = device.symbol(reference.to);
     let (variable, name) = (symbol.variable.as_ref()?, &symbol.name);
     let (message, help) = match (variable.space, reference.usage?) {
-        (Space::Constant, Usage::Written) => {
+        // Of a write to an element or a member, nvcc only warns.
+        (Space::Constant, Usage::Written) if variable.scalar => {
             (format!("assigning to the `__constant__` variable `{name}` in device code"), "make it `__device__`")
         }
         (Space::Promoted, Usage::Indexed) => (

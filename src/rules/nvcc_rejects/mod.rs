@@ -25,7 +25,7 @@ Applies nvcc's restrictions to the units that it builds, and with `--portable-to
 - kernels that are members, are defined as friends, or take rvalue references, initializer lists or over 32,764 bytes;
 - functions overloaded on their execution space alone, and a host-device function that calls a device function;
 - device code that calls an unannotated `constexpr` function without `--expt-relaxed-constexpr` (once a unit), needs
-  the address of a host constant, names a host variable through a local reference, or assigns to a `__constant__` one.
+  the address of a host constant, names a host variable through a local reference, or assigns to a `__constant__` scalar.
 
 Other units are taken to be built with `--extended-lambda` and without `--expt-relaxed-constexpr`.
 
@@ -63,7 +63,8 @@ class Field {
 ## Limits
 
 It describes nvcc 12 with GCC as the host compiler. Code under an `#if` that tests the compiler or the GPU vendor is
-left alone, and so are system headers.
+left alone, and so are system headers. A write to an element or a member of a `__constant__` variable is wrong too, but
+nvcc only warns of it, so it is not reported.
 "#,
     checks: &[Check::Passes(check)],
 };
