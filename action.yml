@@ -42,19 +42,30 @@ runs:
       run: '"$GITHUB_ACTION_PATH/packaging/action/prepare"'
 
     - if: steps.prepare.outputs.key != ''
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ steps.prepare.outputs.folder }}
         key: ${{ steps.prepare.outputs.key }}
 
     - name: Build hipcheck
+      id: build
       if: steps.prepare.outputs.key != ''
       shell: bash
       env:
         FOLDER: ${{ steps.prepare.outputs.folder }}
       run: |
-        [[ -x $FOLDER/bin/hipcheck ]] || cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$FOLDER"
+        if [[ ! -x $FOLDER/bin/hipcheck ]]; then
+          cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$FOLDER"
+          echo built=true >>"$GITHUB_OUTPUT"
+        fi
         echo "$FOLDER/bin" >>"$GITHUB_PATH"
+
+    # `actions/cache` itself saves only if the job passes, and findings fail it.
+    - if: always() && steps.build.outputs.built != ''
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ steps.prepare.outputs.folder }}
+        key: ${{ steps.prepare.outputs.key }}
 
     - name: Check
       id: check

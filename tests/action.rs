@@ -10,6 +10,8 @@ use common::{PROGRAM, Project, Run, repository};
 use serde_json::Value;
 use support::*;
 
+const ALWAYS: &str = "always() && ";
+
 /// pre-commit brings a Python that reads YAML.
 fn action(project: &Project) -> Value {
     let script = "import json, sys, yaml; json.dump(yaml.safe_load(open(sys.argv[1])), sys.stdout)";
@@ -23,6 +25,8 @@ struct Job {
     context: BTreeMap<String, String>,
     /// The inputs given to other actions, which are not run.
     given: BTreeMap<String, String>,
+    /// Those actions, in order.
+    used: Vec<String>,
     status: i32,
     log: String,
 }
@@ -46,13 +50,19 @@ impl Job {
         }
         project.write("runner/path", "");
         for step in action["runs"]["steps"].as_array().unwrap() {
-            let condition = step["if"].as_str().map(|condition| condition.split_once(" != ").unwrap());
-            if job.status != 0 || condition.is_some_and(|(name, other)| job.value(name) == other.trim_matches('\'')) {
+            let is_always = step["if"].as_str().is_some_and(|condition| condition.starts_with(ALWAYS));
+            let condition = step["if"].as_str().map(|text| text.trim_start_matches(ALWAYS).split_once(" != ").unwrap());
+            if (job.status != 0 && !is_always)
+                || condition.is_some_and(|(name, other)| job.value(name) == other.trim_matches('\''))
+            {
                 continue;
             }
             match step["run"].as_str() {
                 Some(script) => job.run_step(project, step, &format!("{prelude}\n{script}")),
-                None => job.given.extend(job.values(&step["with"])),
+                None => {
+                    job.given.extend(job.values(&step["with"]));
+                    job.used.push(step["uses"].as_str().unwrap().to_owned());
+                }
             }
         }
         job
@@ -78,6 +88,10 @@ impl Job {
         self
     }
 
+    fn saves_the_cache(&self) -> bool {
+        self.used.iter().any(|action| action.starts_with("actions/cache/save@"))
+    }
+
     fn upload(&self) -> Option<String> {
         self.given.get("sarif_file").map(|file| fs::read_to_string(file).unwrap())
     }
@@ -95,6 +109,19 @@ fn findings_are_uploaded_and_then_fail_the_job() {
     assert_eq!(annotated.upload(), None);
     assert_eq!(Job::run(&project, &[], "").expect(2).upload(), None);
     assert_eq!(run(&[("install-only", "true")]).expect(0).log, "");
+}
+
+#[test]
+fn annotations_that_github_will_not_show_are_counted() {
+    let log_of = |mistakes: usize| {
+        let function = |index| format!("void f{index}(int* out) {{ run<<<1, 1>>>([&] {{ *out = 1; }}); }}\n");
+        let source = format!("#include \"gpu.h\"\n{}", (0..mistakes).map(function).collect::<String>());
+        Job::run(&project_with(&[("a.hip", &source)]), &[("format", "github")], "").expect(1).log
+    };
+    assert!(!log_of(10).contains("::notice"));
+    let log = log_of(12);
+    assert_has(log.lines().next().unwrap(), &["::notice title=hipcheck::", "Only in this step's log: 2 errors"]);
+    assert_eq!(log.matches("::error ").count(), 12);
 }
 
 #[test]
@@ -128,8 +155,10 @@ fn a_missing_program_is_built_once() {
         cargo() {{ echo "cargo $1"; mkdir -p "${{!#}}/bin"; ln -s {program} "${{!#}}/bin/hipcheck"; }}
         command() {{ [[ $2 != hipcheck ]] && builtin command "$@"; }}; export -f command"#
     );
+    let broken = Job::run(&project, &[], &format!("{machine}\ncargo() {{ return 101; }}")).expect(101);
     let [first, second] = [(); 2].map(|()| Job::run(&project, &[], &machine).expect(1));
     assert_eq!([&first, &second].map(|job| job.log.contains("cargo install")), [true, false]);
+    assert_eq!([&broken, &first, &second].map(Job::saves_the_cache), [false, true, false]);
     assert!(first.given["key"].len() > 64 && first.given["key"] == second.given["key"] && second.upload().is_some());
 }
 

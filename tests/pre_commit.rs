@@ -35,3 +35,23 @@ fn unrelated_files_pass_despite_a_mistake_elsewhere() {
         assert_has(&hooked.commit(name, "// Changed.\n").expect(0).err, &[result]);
     }
 }
+
+#[test]
+fn without_file_names_the_whole_project_is_checked_at_once() {
+    let hooked = Hooked::new("hipcheck-system");
+    let config = read(&hooked.project, ".pre-commit-config.yaml") + &documented("pre-commit.md", "pass_filenames");
+    hooked.project.write(".pre-commit-config.yaml", config);
+    assert_has(&hooked.commit("a.hip", BAD).expect(1).err, &["2 units checked"]);
+}
+
+#[test]
+fn the_building_hook_builds_once_with_the_locked_versions() {
+    let project = project_with(&[("a b.hip", BAD), ("other.hip", BAD)]);
+    // A stand-in for the minutes of `cargo install`, which `tests/install.rs` runs for real.
+    let script = r#"cargo() { echo "cargo $*"; mkdir -p "${!#}/bin"; ln -s "$(command -v hipcheck)" "${!#}/bin"; }
+        export -f cargo; mkdir -p clone; cp -r "$0/packaging" clone; clone/packaging/pre-commit-hook 'a b.hip'"#;
+    let run = || common::Run::of(command_in(&project, "bash").args(["-ec", script]).arg(common::repository()));
+    let [first, second] = [run(), run()].map(|run| run.expect(1));
+    assert_has(&first.out, &["cargo install --locked", "a b.hip:3:18"]);
+    assert!(!second.out.contains("cargo") && second.err.contains("1 unit checked"), "{}", second.out);
+}

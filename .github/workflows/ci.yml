@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     container: rust:1-bookworm
     steps:
-      - uses: actions/checkout@v5
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v3
       - run: rustup component add clippy rustfmt
       - run: .ci/run

@@ -34,14 +34,14 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - run: sh -ec "$CONFIGURE"
       - uses: OWNER/hipcheck@v0.1.0
         with:
           build-path: build
           shard: ${{ matrix.shard }}/${{ strategy.job-total }}
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: hipcheck-shard-${{ matrix.shard }}
           path: hipcheck-shard-*.bin
@@ -58,9 +58,9 @@ jobs:
       contents: read
       security-events: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - run: sh -ec "$CONFIGURE"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: hipcheck-shard-*
           merge-multiple: true

@@ -16,7 +16,7 @@ jobs:
     # Debian 12 with Rust, where the action can install Clang 22.
     container: rust:1-bookworm
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - name: Configure
         run: |
           # Install your project's compiler and dependencies here too.

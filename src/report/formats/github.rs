@@ -5,13 +5,35 @@ use std::path::Path;
 use super::Report;
 use crate::finding::{Failure, Finding, Level, Place};
 use crate::report::source::Span;
+use crate::report::summary::counted;
 use crate::report::{escape, paths};
+
+/// GitHub shows no more annotations of one level from one step.
+const SHOWN_PER_LEVEL: usize = 10;
 
 pub fn render(report: &Report) -> String {
     let root = report.project_root();
     // GitHub shows only the first few annotations of a step, and an unchecked unit matters most.
     let failures = report.outcome.failures.iter().map(|one| failure(&root, one));
-    failures.chain(report.findings.iter().map(|one| finding(report, &root, one))).collect()
+    let findings = report.findings.iter().map(|one| finding(report, &root, one));
+    overflow(report).into_iter().chain(failures).chain(findings).collect()
+}
+
+/// A notice of the annotations that GitHub will not show. It comes first, so that it is shown itself.
+fn overflow(report: &Report) -> Option<String> {
+    let count = |level| report.findings.iter().filter(|finding| finding.level == level).count();
+    let errors = report.outcome.failures.len() + count(Level::Error);
+    let (warnings, notes) = (count(Level::Warning), count(Level::Note));
+    if errors.max(warnings).max(notes) <= SHOWN_PER_LEVEL {
+        return None;
+    }
+    let levels = [(errors, "error"), (warnings, "warning"), (notes + 1, "note")];
+    let too_many = levels.into_iter().filter(|(count, _)| *count > SHOWN_PER_LEVEL);
+    let left_out: Vec<_> = too_many.map(|(count, noun)| counted(count - SHOWN_PER_LEVEL, noun)).collect();
+    Some(format!(
+        "::notice title=hipcheck::GitHub shows {SHOWN_PER_LEVEL} annotations of each level. Only in this step's log: {}\n",
+        left_out.join(", ")
+    ))
 }
 
 fn finding(report: &Report, root: &Path, finding: &Finding) -> String {

@@ -31,23 +31,26 @@ const LONGEST_DESCRIPTION: usize = 1024;
 pub struct Limits {
     results: usize,
     gzipped_bytes: usize,
+    shown_results: usize,
     flow_steps: usize,
     related_locations: usize,
 }
 
-/// GitHub rejects a file past the first two, and shows no more than the last two.
-pub const GITHUB_LIMITS: Limits =
-    Limits { results: 25_000, gzipped_bytes: 10_000_000, flow_steps: 1000, related_locations: 100 };
+/// GitHub rejects a file past the first two, and shows no more than the other three.
+pub const GITHUB_LIMITS: Limits = Limits {
+    results: 25_000,
+    gzipped_bytes: 10_000_000,
+    shown_results: 5000,
+    flow_steps: 1000,
+    related_locations: 100,
+};
 
 pub fn render(report: &Report, limits: &Limits) -> Rendered {
     let root = report.project_root();
     let total = report.findings.len();
     let mut keep = total.min(limits.results);
     loop {
-        let warning = (keep < total).then(|| {
-            let dropped = counted(total - keep, "least severe result");
-            format!("left out the {dropped} of {total} to keep GitHub's limits on SARIF")
-        });
+        let warning = losses(total, keep, limits);
         let results = results::most_severe(report, &root, limits, keep);
         let text = escape::json(&log(report, &root, results, warning.as_deref()));
         let size = if text.len() < limits.gzipped_bytes / 2 { text.len() } else { gzipped_size(&text) };
@@ -56,6 +59,22 @@ pub fn render(report: &Report, limits: &Limits) -> Rendered {
         }
         keep = keep * limits.gzipped_bytes / size * 19 / 20;
     }
+}
+
+/// What the log leaves out, and what GitHub will. Other readers of SARIF show all that the log holds.
+fn losses(total: usize, kept: usize, limits: &Limits) -> Option<String> {
+    let mut losses = Vec::new();
+    if kept < total {
+        let dropped = counted(total - kept, "least severe result");
+        losses.push(format!("left out the {dropped} of {total} to keep GitHub's limits on SARIF"));
+    }
+    if kept > limits.shown_results {
+        losses.push(format!(
+            "GitHub will keep only the {} most severe of the log's {kept} results",
+            limits.shown_results
+        ));
+    }
+    (!losses.is_empty()).then(|| losses.join("; "))
 }
 
 fn gzipped_size(text: &str) -> usize {

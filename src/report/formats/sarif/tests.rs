@@ -62,6 +62,15 @@ fn the_least_severe_results_go_first_and_the_log_says_so() {
 }
 
 #[test]
+fn results_that_github_will_not_keep_stay_in_the_log_with_a_warning() {
+    assert_eq!(sample(&Limits { shown_results: 3, ..GITHUB_LIMITS }).1, None);
+    let (log, warning) = sample(&Limits { shown_results: 2, ..GITHUB_LIMITS });
+    assert_eq!(rule_ids(&log).len(), 3);
+    assert_eq!(warning.unwrap(), "GitHub will keep only the 2 most severe of the log's 3 results");
+    assert_eq!([5000, 5001].map(|total| losses(total, total, &GITHUB_LIMITS).is_some()), [false, true]);
+}
+
+#[test]
 fn results_are_dropped_until_the_gzipped_log_fits() {
     let project = Project::new();
     let mut outcome = project.sample();
