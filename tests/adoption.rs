@@ -146,3 +146,71 @@ fn no_fix_is_offered_that_would_change_the_meaning() {
         assert_eq!(read(&project, "a.hip"), text);
     }
 }
+
+/// hipcheck 0.1.0 wrote the baseline, under those settings.
+#[test]
+fn the_settings_and_the_baseline_of_the_first_release_open_whole() {
+    let released = |name| fs::read_to_string(common::repository().join("tests/released").join(name)).unwrap();
+    let accepted = released("accepted.hip");
+    let project = project_with(&[("accepted.hip", &accepted), ("ignored.hip", BAD), ("third_party/c.hip", "not C++")]);
+    project.write("hipcheck.toml", released("hipcheck.toml")).write("baseline.json", released("baseline.json"));
+    project.write("sdk/hip/hip_version.h", "#define HIP_VERSION_MAJOR 6\n#define HIP_VERSION_MINOR 0\n");
+    project.write("sdk/cuda.h", "#define CUDA_VERSION 12000\n");
+    for header in ["hip/hip_runtime.h", "cuda_runtime.h", "crt/host_defines.h"] {
+        project.write(&format!("sdk/{header}"), "");
+    }
+    assert_has(&project.run(&[]).expect(0).err, &["2 units checked: no findings", "3 in the baseline"]);
+    project.run(&["--write-baseline=baseline.json"]).expect(0);
+    assert_eq!(read(&project, "baseline.json"), released("baseline.json"));
+}
+
+#[test]
+fn a_utf16_file_is_refused_by_name_and_a_baseline_can_be_rewritten() {
+    for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
+        let project = project_with(&[("a.hip", BAD), ("é.hip", BAD)]);
+        project.write("hipcheck.toml", "baseline = 'known.json'").run(&["--write-baseline=known.json"]).expect(0);
+        let save_as_utf16 = |name| {
+            let text = read(&project, name);
+            project.write(name, format!("\u{feff}{text}").encode_utf16().flat_map(bytes_of).collect::<Vec<_>>());
+            text
+        };
+        for name in ["compile_commands.json", "hipcheck.toml", "known.json"] {
+            let text = save_as_utf16(name);
+            assert_has(&project.run(&[]).expect(2).err, &[name, "is UTF-16; save it as UTF-8"]);
+            project.write(name, text);
+        }
+        let baseline = save_as_utf16("known.json");
+        project.run(&["--write-baseline=known.json", "a.hip"]).expect(0);
+        assert_eq!(read(&project, "known.json"), baseline);
+    }
+}
+
+#[test]
+fn a_baseline_in_conflict_is_refused_and_rewritten_with_both_sides() {
+    for style in ["merge", "diff3"] {
+        let project = project_with(&[("a.hip", BAD), ("b.hip", BAD), ("c.hip", BAD), ("d.hip", &good())]);
+        let script = format!(
+            "hipcheck --write-baseline base.json a.hip; cp base.json ours.json; cp base.json theirs.json
+            hipcheck --write-baseline ours.json b.hip; hipcheck --write-baseline theirs.json c.hip
+            git init -q; ! git -c merge.conflictStyle={style} merge-file ours.json base.json theirs.json"
+        );
+        shell(&project, &script).expect(0);
+        assert_has(&project.run(&["--baseline=ours.json"]).expect(2).err, &["conflict markers", "--write-baseline"]);
+        project.run(&["--write-baseline=ours.json", "d.hip"]).expect(0);
+        assert_has(&project.run(&["--baseline=ours.json"]).expect(0).err, &["3 in the baseline"]);
+    }
+}
+
+#[test]
+fn a_file_that_is_no_baseline_is_not_overwritten() {
+    let project = project_with(&[("a.hip", BAD)]);
+    assert_has(&project.run(&["--write-baseline=a.hip"]).expect(2).err, &["a.hip", "delete it"]);
+    assert_eq!(read(&project, "a.hip"), BAD);
+}
+
+#[test]
+fn settings_can_select_the_built_in_header() {
+    let mut project = Project::new();
+    project.unit("a.cu", common::NVCC, "").write("hipcheck.toml", "rocm-path = 'none'\ncuda-path = 'none'");
+    assert_has(&project.run(&[]).expect(0).err, &["the built-in header stands in"]);
+}

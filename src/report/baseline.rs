@@ -1,5 +1,7 @@
 //! The baseline: findings that a project has accepted for now.
 
+mod stored;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -39,27 +41,46 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let invalid = |why: String| Error(format!("cannot read the baseline {}: {why}", path.display()));
-        let bytes = std::fs::read(path).map_err(|error| invalid(format!("{error}; `--write-baseline` makes one")))?;
-        let text = String::from_utf8_lossy(&bytes);
-        let text = text.trim_start_matches('\u{FEFF}');
-        let Header { format } = serde_json::from_str(text).map_err(|error| invalid(error.to_string()))?;
-        if format != FORMAT {
-            return Err(invalid(format!("it has format {format} and this hipcheck reads {FORMAT}; upgrade hipcheck")));
+        let bytes = contents(path)?;
+        if stored::is_utf16(&bytes) {
+            return Err(unreadable(path, "it is UTF-16; save it as UTF-8, or rewrite it with `--write-baseline`"));
         }
-        let Body { findings } = serde_json::from_str(text).map_err(|error| invalid(error.to_string()))?;
+        let text = stored::decode(&bytes);
+        if stored::has_conflict(&text) {
+            let why = "it has the conflict markers of a merge; resolve them, or rewrite it with `--write-baseline`";
+            return Err(unreadable(path, why));
+        }
+        Self::parse(path, &text)
+    }
+
+    /// The baseline that is about to be rewritten. It need not exist yet, and may be UTF-16 or in conflict: whatever
+    /// either side of a conflict accepts stays accepted, until a complete run shows that it is gone.
+    pub fn read_or_empty(path: &Path) -> Result<Self, Error> {
+        let mut baseline = Self::empty(path);
+        if !path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0) {
+            return Ok(baseline);
+        }
+        for version in stored::versions(&stored::decode(&contents(path)?)) {
+            let advise = |error| Error(format!("{error}; to start afresh, delete it"));
+            baseline.make_room(Self::parse(path, &version).map_err(advise)?.counts);
+        }
+        Ok(baseline)
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<Self, Error> {
+        let malformed = |error: serde_json::Error| unreadable(path, &error.to_string());
+        let Header { format } = serde_json::from_str(text).map_err(malformed)?;
+        if format != FORMAT {
+            let why = format!("it has format {format} and this hipcheck reads {FORMAT}; upgrade hipcheck");
+            return Err(unreadable(path, &why));
+        }
+        let Body { findings } = serde_json::from_str(text).map_err(malformed)?;
         let mut baseline = Self::empty(path);
         for Entry { identity, count } in findings {
             let total = baseline.counts.entry(identity).or_default();
             *total = total.saturating_add(count);
         }
         Ok(baseline)
-    }
-
-    /// The baseline that is about to be rewritten, and need not exist yet.
-    pub fn read_or_empty(path: &Path) -> Result<Self, Error> {
-        let has_content = path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
-        if has_content { Self::read(path) } else { Ok(Self::empty(path)) }
     }
 
     fn empty(path: &Path) -> Self {
@@ -92,7 +113,11 @@ impl Baseline {
         for finding in findings {
             *found.entry(self.identify(finding, sources)).or_default() += 1;
         }
-        for (identity, count) in found {
+        self.make_room(found);
+    }
+
+    fn make_room(&mut self, counts: BTreeMap<Identity, usize>) {
+        for (identity, count) in counts {
             let accepted = self.counts.entry(identity).or_default();
             *accepted = count.max(*accepted);
         }
@@ -120,4 +145,12 @@ impl Baseline {
     fn base<'a>(&'a self, file: &'a Path) -> &'a Path {
         if self.in_repository { &self.directory } else { paths::repository_of(file).unwrap_or(&self.directory) }
     }
+}
+
+fn contents(path: &Path) -> Result<Vec<u8>, Error> {
+    std::fs::read(path).map_err(|error| unreadable(path, &format!("{error}; `--write-baseline` makes one")))
+}
+
+fn unreadable(path: &Path, why: &str) -> Error {
+    Error(format!("cannot read the baseline {}: {why}", path.display()))
 }

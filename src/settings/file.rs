@@ -29,6 +29,9 @@ impl SettingsFile {
 
     pub fn read(path: &Path) -> Result<Self, Error> {
         let bytes = std::fs::read(path).map_err(|error| Error(format!("cannot read {}: {error}", path.display())))?;
+        if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+            return Err(Error(format!("{} is UTF-16; save it as UTF-8", path.display())));
+        }
         let text = String::from_utf8_lossy(&bytes);
         let mut options: Options = toml::from_str(&text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
@@ -38,7 +41,9 @@ impl SettingsFile {
 
         let root = confine::resolve(path.parent().unwrap_or(path));
         let Options { build_path, rocm_path, cuda_path, cache_dir, baseline, .. } = &mut options;
-        for relative in [build_path, rocm_path, cuda_path, cache_dir, baseline].into_iter().flatten() {
+        // `none` selects the built-in header.
+        let sdks = [rocm_path, cuda_path].into_iter().flatten().filter(|sdk| sdk.as_os_str() != "none");
+        for relative in [build_path, cache_dir, baseline].into_iter().flatten().chain(sdks) {
             *relative = root.join(&relative);
         }
         Ok(Self { path: path.to_owned(), root, options })
