@@ -5,8 +5,10 @@ use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
+use rustc_hash::FxHashMap;
 
-use crate::finding::Outcome;
+use crate::finding::{Failure, Outcome};
+use crate::report::summary::counted;
 use crate::report::{Error, escape, paths};
 
 pub struct Console<Out = io::Stdout, Log = io::Stderr> {
@@ -52,10 +54,18 @@ impl<Out: Write, Log: Write> Console<Out, Log> {
         for remark in &outcome.remarks {
             self.note(remark);
         }
-        for failure in &outcome.failures {
-            let unit = escape::inline(&paths::below(working_directory, &failure.unit).to_string_lossy());
-            let cause: String = failure.cause.lines().map(|line| format!("  | {line}\n")).collect();
-            self.error(&format!("{unit} could not be checked\n{cause}  = help: {}", failure.remedy));
+        let name =
+            |failure: &Failure| escape::inline(&paths::below(working_directory, &failure.unit).to_string_lossy());
+        for (first, others) in by_cause(&outcome.failures) {
+            let mut lines = vec![format!("{} could not be checked", name(first))];
+            lines.extend(first.cause.lines().map(|line| format!("  | {line}")));
+            if !others.is_empty() {
+                let names: Vec<_> = others.into_iter().map(name).collect();
+                let more = counted(names.len(), "more unit");
+                lines.push(format!("  = note: the same stops {more}: {}", names.join(", ")));
+            }
+            lines.push(format!("  = help: {}", first.remedy));
+            self.error(&lines.join("\n"));
         }
     }
 
@@ -68,4 +78,25 @@ impl<Out: Write, Log: Write> Console<Out, Log> {
         // There is nowhere left to report a failure, and the exit status still tells the result.
         let _ = self.log.write_all(text.as_bytes());
     }
+}
+
+/// The first failure of each cause, with the later ones.
+fn by_cause(failures: &[Failure]) -> Vec<(&Failure, Vec<&Failure>)> {
+    let mut groups: Vec<(&Failure, Vec<&Failure>)> = Vec::new();
+    let mut positions = FxHashMap::default();
+    for failure in failures {
+        let cause = missing_header(&failure.cause).unwrap_or(&failure.cause);
+        let position = *positions.entry((cause, &failure.remedy)).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some((_, others)) => others.push(failure),
+            None => groups.push((failure, Vec::new())),
+        }
+    }
+    groups
+}
+
+/// The header, if that is the only error. It is one cause wherever each unit includes it.
+fn missing_header(cause: &str) -> Option<&str> {
+    let (_, header) = cause.strip_suffix("' file not found")?.rsplit_once('\'')?;
+    (!cause.contains('\n')).then_some(header)
 }

@@ -32,13 +32,11 @@ fn describe_project(request: &Request, lines: &mut Vec<String>) -> Result<bool, 
             ),
         });
     }
-    let database = match select::database(request) {
-        Err(_) if request.database.is_none() => {
-            lines.push("database: none found; name its folder with `-p`".to_owned());
-            return Ok(true);
-        }
-        database => database?,
-    };
+    if request.flags.is_some() && request.database.is_none() {
+        lines.push("database: none, since the flags after `--` stand in for it".to_owned());
+        return Ok(true);
+    }
+    let database = select::database(request)?;
     let (units, failures): (Vec<_>, Vec<_>) =
         database.entries().iter().map(|entry| translator.unit(entry)).partition(Result::is_ok);
     let units: Vec<_> = units.into_iter().flatten().flatten().collect();
@@ -49,8 +47,8 @@ fn describe_project(request: &Request, lines: &mut Vec<String>) -> Result<bool, 
         database.path().display(),
         count(Language::Cxx)
     ));
-    let used: std::collections::BTreeSet<_> =
-        units.iter().filter(|unit| unit.language != Language::Cxx).filter_map(|unit| unit.sdk_dirs.first()).collect();
+    let gpu_units = units.iter().filter(|unit| unit.language != Language::Cxx);
+    let used: std::collections::BTreeSet<_> = gpu_units.clone().filter_map(|unit| unit.sdk_dirs.first()).collect();
     lines.extend(used.iter().map(|folder| format!("its units use the SDK headers in {}", folder.display())));
     let failures: Vec<_> = failures.into_iter().filter_map(Result::err).collect();
     lines.extend(
@@ -58,5 +56,13 @@ fn describe_project(request: &Request, lines: &mut Vec<String>) -> Result<bool, 
             .iter()
             .map(|failure| format!("problem: {}: {}; {}", failure.unit.display(), failure.cause, failure.remedy)),
     );
-    Ok(hip + cuda > 0 && failures.is_empty())
+    if !failures.is_empty() {
+        return Ok(false);
+    }
+    if hip + cuda == 0 {
+        return Err(database.lacks_gpu_units().into());
+    }
+    select::require_a_source(&database, gpu_units)?;
+    lines.extend(select::unused_architectures(request, &translator, |language| count(language) > 0)?);
+    Ok(true)
 }

@@ -12,7 +12,7 @@ use super::run::Run;
 use super::timings::Stage;
 use super::{Error, Request};
 use crate::finding::Failure;
-use crate::project::{Compilation, Database, Entry, Language, Translator, Unit};
+use crate::project::{self, Compilation, Database, Entry, Language, Translator, Unit};
 
 /// `None` for an entry that compiles no HIP, CUDA or C++.
 type Translated = Result<Option<Compilation>, Failure>;
@@ -53,6 +53,24 @@ impl Selection {
         self.gpu_units().next().is_none() && self.failures.is_empty()
     }
 
+    /// `entries` are the whole project's, since the named files may all be another vendor's.
+    fn with_architectures_applied(
+        mut self,
+        request: &Request,
+        translator: &Translator,
+        entries: &[Entry],
+    ) -> Result<Self, Error> {
+        let has_unit_in = |language| {
+            let is_in_it = |entry| matches!(translator.unit(entry), Ok(Some(unit)) if unit.language == language);
+            self.gpu_units().any(|unit| unit.language == language) || entries.par_iter().any(is_in_it)
+        };
+        if self.gpu_units().next().is_some() {
+            let remark = unused_architectures(request, translator, has_unit_in)?;
+            self.remarks.extend(remark);
+        }
+        Ok(self)
+    }
+
     /// False for a unit that turned out to include none of the headers.
     pub fn is_wanted(&self, result: &UnitResult) -> bool {
         let is_system = |header: &Path| {
@@ -75,7 +93,9 @@ pub fn database(request: &Request) -> Result<Database, Error> {
         let remedy = "name its folder with `-p`, or give the flags yourself: `hipcheck FILE -- FLAGS`";
         Error(format!("found no compile_commands.json here, in build/ or further up; {remedy}"))
     })?;
-    Ok(Database::load(path)?)
+    let database = Database::load(path)?;
+    database.require_own_tree()?;
+    Ok(database)
 }
 
 pub fn units(run: &Run) -> Result<Selection, Error> {
@@ -108,23 +128,26 @@ fn select(run: &Run) -> Result<Selection, Error> {
                 "none of the files is HIP or CUDA by its name; add `-x hip` or `-x cuda` after `--`".to_owned(),
             ));
         }
-        return Ok(selection);
+        // The settings' architectures may be meant for other units of the project around these files.
+        let has_choice = !request.translation.architectures.is_empty();
+        let project = has_choice.then(|| database(request).ok()).flatten();
+        return selection.with_architectures_applied(
+            request,
+            &translator,
+            project.as_ref().map_or(&[], Database::entries),
+        );
     }
     let database = database(request)?;
     let translate =
         |entries: Vec<&Entry>| entries.into_par_iter().map(|entry| translator.compilation(entry)).collect::<Vec<_>>();
     let all = || translate(database.entries().iter().collect());
-    let no_gpu_unit = || {
-        Error(format!(
-            "{} has no HIP or CUDA unit; configure the project with its GPU code enabled",
-            database.path().display()
-        ))
-    };
     if request.files.is_empty() {
         let units = all();
-        units.iter().any(is_for_gpu).then_some(()).ok_or_else(no_gpu_unit)?;
+        if !units.iter().any(is_for_gpu) {
+            return Err(database.lacks_gpu_units().into());
+        }
         units.into_iter().for_each(|unit| selection.add(request, unit));
-        return Ok(selection);
+        return selection.with_architectures_applied(request, &translator, database.entries());
     }
     let mut unlisted = Vec::new();
     for file in &request.files {
@@ -135,11 +158,16 @@ fn select(run: &Run) -> Result<Selection, Error> {
         }
         units.into_iter().for_each(|unit| selection.add(request, unit));
     }
+    let has_gpu_entry = || database.entries().par_iter().any(|entry| is_for_gpu(&translator.compilation(entry)));
+    if selection.has_nothing_to_check() && !has_gpu_entry() {
+        return Err(database.lacks_gpu_units().into());
+    }
     if !unlisted.is_empty() {
-        let included = add_includers(run, &mut selection, all(), &unlisted);
-        let is_gpu_source =
-            |file: &&PathBuf| file.extension().is_some_and(|extension| extension == "hip" || extension == "cu");
-        for file in unlisted.iter().filter(is_gpu_source).filter(|file| !included.contains(*file)) {
+        let mut project = Selection::default();
+        all().into_iter().for_each(|unit| project.add(request, unit));
+        require_a_source(&database, project.gpu_units())?;
+        let included = add_includers(run, &mut selection, project, &unlisted);
+        for file in unlisted.iter().filter(|file| is_gpu_source(file) && !included.contains(*file)) {
             selection
                 .remarks
                 .push(format!("{} is not in the database, so its command is inferred from the others", file.display()));
@@ -147,15 +175,44 @@ fn select(run: &Run) -> Result<Selection, Error> {
         }
     }
     if selection.has_nothing_to_check() {
-        database
-            .entries()
-            .iter()
-            .any(|entry| is_for_gpu(&translator.compilation(entry)))
-            .then_some(())
-            .ok_or_else(no_gpu_unit)?;
         selection.remarks.push("none of the files is part of a HIP or CUDA unit".to_owned());
     }
-    Ok(selection)
+    selection.with_architectures_applied(request, &translator, database.entries())
+}
+
+fn is_gpu_source(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "hip" || extension == "cu")
+}
+
+/// A database from another machine would otherwise seem to include none of the user's files.
+pub fn require_a_source<'a>(database: &Database, units: impl Iterator<Item = &'a Unit>) -> Result<(), Error> {
+    let mut units = units.peekable();
+    let Some(example) = units.peek().map(|unit| unit.file.clone()) else { return Ok(()) };
+    if units.any(|unit| unit.file.is_file()) {
+        return Ok(());
+    }
+    Err(project::Error::NoSourceExists { path: database.path().to_owned(), example }.into())
+}
+
+/// Fails if `--arch` applies to no unit. Gives a remark if only a part of it applies.
+pub fn unused_architectures(
+    request: &Request,
+    translator: &Translator,
+    has_unit_in: impl Fn(Language) -> bool,
+) -> Result<Option<String>, Error> {
+    let (used, unused): (Vec<_>, Vec<_>) = translator.chosen_languages().into_iter().partition(|one| has_unit_in(*one));
+    let Some(&unused) = unused.first() else { return Ok(None) };
+    let (maker, language, other_example) =
+        if unused == Language::Hip { ("AMD", "HIP", "sm_80") } else { ("NVIDIA", "CUDA", "gfx90a") };
+    let cause = format!(
+        "`--arch {}` names an {maker} GPU, but no unit is compiled as {language}",
+        request.translation.architectures.join(",")
+    );
+    if used.is_empty() {
+        let remedy = format!("name a GPU such as {other_example}, or configure the project for {language}");
+        return Err(Error(format!("{cause}; {remedy}")));
+    }
+    Ok(Some(cause))
 }
 
 /// An entry that cannot be read may be for the GPU.
@@ -170,11 +227,9 @@ fn is_for_gpu(translated: &Translated) -> bool {
 fn add_includers(
     run: &Run,
     selection: &mut Selection,
-    units: Vec<Translated>,
+    mut project: Selection,
     headers: &[PathBuf],
 ) -> FxHashSet<PathBuf> {
-    let mut project = Selection::default();
-    units.into_iter().for_each(|unit| project.add(run.request, unit));
     let scan = |(unit, targets): (Unit, BTreeSet<PathBuf>)| {
         let (sources, is_complete) = run.scanner.reachable(&unit, true);
         let found: Vec<PathBuf> =
@@ -182,6 +237,12 @@ fn add_includers(
         (!found.is_empty() || !is_complete).then_some((unit, targets, found))
     };
     project.targets.retain(|unit, _| unit.language != Language::Cxx);
+    let absent: Vec<_> = project
+        .targets
+        .iter()
+        .filter(|(unit, _)| !unit.file.is_file())
+        .map(|(unit, targets)| (unit.clone(), targets.clone()))
+        .collect();
     let includers: Vec<_> = project.targets.into_par_iter().filter_map(scan).collect();
     let mut included = FxHashSet::default();
     for (unit, targets, found) in includers {
@@ -190,6 +251,10 @@ fn add_includers(
             selection.guessed.insert(unit.clone());
             selection.targets.insert(unit, targets);
         }
+    }
+    // A source that is not here may be the one that includes a header. Its check then fails, and says why.
+    if headers.iter().any(|header| !included.contains(header) && !is_gpu_source(header)) {
+        selection.targets.extend(absent);
     }
     // A unit whose command cannot be read may include one as well.
     selection.failures.extend(project.failures);

@@ -21,7 +21,7 @@ pub(super) struct Architecture {
 }
 
 impl Architecture {
-    /// `None` for words that name no one GPU, such as `native`, `all` and `amdgcnspirv`.
+    /// `None` for words that name no one GPU, such as `amdgcnspirv` and those of a `TargetSet`.
     /// A GPU that Clang does not know becomes the nearest older one.
     pub fn parse(target: &str) -> Option<Self> {
         let (processor, features) = target.split_once(':').unwrap_or((target, ""));

@@ -67,8 +67,10 @@ impl Unit {
             arguments.push("--hip-version=6.0.0".to_owned());
             // Given the flag itself, the driver would look for the library that it forwards the algorithms to.
             arguments.extend(owned(if self.standard_parallelism { &["-Xclang", "--hipstdpar"] } else { &[] }));
-            let lanes = self.wavefront_size(pass);
-            arguments.extend(["", "__"].map(|suffix| format!("-D__AMDGCN_WAVEFRONT_SIZE{suffix}={lanes}")));
+            if self.has_wavefront_macros {
+                let lanes = self.wavefront_size(pass);
+                arguments.extend(["", "__"].map(|suffix| format!("-D__AMDGCN_WAVEFRONT_SIZE{suffix}={lanes}")));
+            }
             return;
         }
         // Both follow from the SDK, which the driver does not see.
@@ -80,7 +82,6 @@ impl Unit {
         arguments.extend(["-U__CUDA_ARCH_LIST__".to_owned(), format!("-D__CUDA_ARCH_LIST__={}", list.join(","))]);
     }
 
-    /// What Clang defined until version 22, and ROCm 6 and older still need.
     fn wavefront_size(&self, pass: &Pass) -> u32 {
         let is_forced_wide = self.is_on("-mwavefrontsize64", "-mno-wavefrontsize64");
         match pass {

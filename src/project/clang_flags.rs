@@ -5,19 +5,32 @@ use std::slice::Iter;
 
 use super::architecture::Architecture;
 use super::command::{Command, ForcedFile, Input};
+use super::target_set::TargetSet;
 use super::words::Word;
 use super::{kept_flags, paths};
 
 pub(super) type Rest<'a> = Iter<'a, Word<'a>>;
 
 /// Options whose value may be glued on, as in `-Idir`.
-const GLUED: [&str; 11] =
-    ["-D", "-U", "-I", "-x", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "-isysroot", "-o"];
+const GLUED: [&str; 12] = [
+    "-D",
+    "-U",
+    "-I",
+    "-x",
+    "-isystem",
+    "-cxx-isystem",
+    "-iquote",
+    "-idirafter",
+    "-include",
+    "-imacros",
+    "-isysroot",
+    "-o",
+];
 
 /// Options whose value follows `=` or is the next word.
-const VALUED: &str = "--define-macro --undefine-macro --include-directory --include --imacros --language --std \
-    --sysroot -target --target --offload-arch --cuda-gpu-arch --amdgpu-target --no-offload-arch --no-cuda-gpu-arch \
-    --rocm-path --hip-path --cuda-path --gcc-toolchain --gcc-install-dir";
+const VALUED: &str = "--define-macro --undefine-macro --include-directory --include-directory-after --include \
+    --imacros --language --std --sysroot -target --target --offload-arch --cuda-gpu-arch --amdgpu-target \
+    --no-offload-arch --no-cuda-gpu-arch --rocm-path --hip-path --cuda-path --gcc-toolchain --gcc-install-dir";
 
 /// Dropped together with the next word, which could pass for a flag or the source.
 const DROPPED_WITH_VALUE: &str = "-MF -MT -MQ -MJ -mllvm -mmlir -Xlinker -Xassembler -Xanalyzer -Xcuda-ptxas \
@@ -89,7 +102,8 @@ impl<'a> Reader<'a> {
         let mut inner = Command::default();
         Reader::new(&mut inner, self.directory, Path::new("")).read_passed_on(&[flag.into()]);
         let include = inner.include_dirs.first().map(|dir| format!("-I{}", dir.display()));
-        match inner.macros.pop().or(include) {
+        let device_mode = inner.gpu_flags.pop().filter(|flag| flag.starts_with("-m") && side == "-Xarch_device");
+        match inner.macros.pop().or(include).or(device_mode) {
             Some(kept) if matches!(side, "-Xarch_host" | "-Xarch_device") => {
                 self.command.gpu_flags.extend([side.to_owned(), kept]);
             }
@@ -108,17 +122,24 @@ impl<'a> Reader<'a> {
             "-I" | "--include-directory" => push_new(&mut command.include_dirs, folder(directory, value)),
             "-isystem" => push_new(&mut command.system_dirs, folder(directory, value)),
             "-iquote" => push_new(&mut command.quote_dirs, folder(directory, value)),
-            "-idirafter" => push_new(&mut command.after_dirs, folder(directory, value)),
+            "-cxx-isystem" => push_new(&mut command.cxx_system_dirs, folder(directory, value)),
+            "-idirafter" | "--include-directory-after" => push_new(&mut command.after_dirs, folder(directory, value)),
             "-include" | "--include" => command.forced_includes.push(forced()),
             "-imacros" | "--imacros" => command.macro_files.push(forced()),
             "-x" | "--language" if self.source_seen => {}
             "-x" | "--language" => command.input = Input::by_name(value),
             "--offload-arch" | "--cuda-gpu-arch" | "--amdgpu-target" => {
                 command.architectures.extend(value.split(',').filter_map(Architecture::parse));
+                if value.split(',').any(|name| name == "native") {
+                    command.target_set = Some(TargetSet::Native);
+                }
             }
             "--no-offload-arch" | "--no-cuda-gpu-arch" => {
                 let removed = Architecture::parse(value);
                 command.architectures.retain(|kept| value != "all" && Some(*kept) != removed);
+                if matches!(value, "all" | "native") {
+                    command.target_set = None;
+                }
             }
             "--rocm-path" | "--hip-path" => command.rocm_path = Some(path()),
             "--cuda-path" => command.cuda_path = Some(path()),
@@ -155,6 +176,10 @@ impl<'a> Reader<'a> {
                 return false;
             }
             "--hipstdpar" => command.standard_parallelism = true,
+            _ if word.starts_with("-fopenmp-targets=") => {
+                command.offloads_openmp |= !self.source_seen;
+                return false;
+            }
             _ if kept_flags::has_no_effect(word) => {}
             _ if kept_flags::is_for_gpu(word) => command.gpu_flags.push(word.to_owned()),
             _ => {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::architecture::Architecture;
+use super::target_set::TargetSet;
 use super::{Language, build_target, paths};
 
 /// What a file is compiled as.
@@ -43,6 +44,8 @@ pub(super) struct Command {
     pub quote_dirs: Vec<PathBuf>,
     pub include_dirs: Vec<PathBuf>,
     pub system_dirs: Vec<PathBuf>,
+    /// `-cxx-isystem` folders, until the whole command is read. They follow every `-isystem`.
+    pub cxx_system_dirs: Vec<PathBuf>,
     pub after_dirs: Vec<PathBuf>,
     pub forced_includes: Vec<ForcedFile>,
     pub macro_files: Vec<ForcedFile>,
@@ -53,6 +56,10 @@ pub(super) struct Command {
     pub architectures: Vec<Architecture>,
     /// The one of those that nvcc's `-arch` gave.
     pub sole_architecture: Option<Architecture>,
+    /// Further architectures, which depend on the vendor and the SDK.
+    pub target_set: Option<TargetSet>,
+    /// `-fopenmp-targets=` stands before the source.
+    pub offloads_openmp: bool,
     /// The build target that `-o` shows.
     pub target: Option<PathBuf>,
     pub rocm_path: Option<PathBuf>,

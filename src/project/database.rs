@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::error::{Error, Problem};
-use super::paths;
+use super::{custom_commands, paths};
 
 const FILE_NAME: &str = "compile_commands.json";
 
@@ -57,8 +57,15 @@ impl Database {
         let path = if given.is_dir() { given.join(FILE_NAME) } else { given.to_owned() };
         let unreadable = |cause| Error::UnreadableDatabase { path: path.clone(), cause };
         // Relative entries start at the real file, which a source tree often holds a link to.
-        let real_path = fs::canonicalize(&path).map_err(unreadable)?;
-        let json = Arc::new(read(&real_path).map_err(unreadable)?);
+        let real_path = fs::canonicalize(&path)
+            // CMake writes no database at all if custom commands compile every source.
+            .map_err(|cause| custom_commands::hidden_gpu_steps(given).unwrap_or_else(|| unreadable(cause)))?;
+        let bytes = read(&real_path).map_err(unreadable)?;
+        if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+            return Err(Error::Utf16Database(path));
+        }
+        let json =
+            Arc::new(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()));
         let path = std::path::absolute(&path).map_err(unreadable)?;
         match parse(json.trim_start_matches('\u{feff}')) {
             Ok(all) => {
@@ -103,11 +110,11 @@ impl Database {
     }
 }
 
-fn read(path: &Path) -> io::Result<String> {
+fn read(path: &Path) -> io::Result<Vec<u8>> {
     if !path.is_file() {
         return Err(io::Error::other("not a regular file"));
     }
-    Ok(String::from_utf8(fs::read(path)?).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()))
+    fs::read(path)
 }
 
 fn parse(json: &str) -> serde_json::Result<Vec<serde_json::Result<Fields<'_>>>> {

@@ -14,6 +14,33 @@ pub enum Error {
     UnreadableDatabase { path: PathBuf, cause: io::Error },
     #[error("{} is not a compilation database: {cause}; {GENERATE}", path.display())]
     MalformedDatabase { path: PathBuf, cause: serde_json::Error },
+    #[error("{} is UTF-16; save it as UTF-8", .0.display())]
+    Utf16Database(PathBuf),
+    #[error(
+        "{} names the sources in {}, but lies in a copy of that tree, {}; \
+         generate the compilation database again in the copy, or give the original's with -p",
+        path.display(), original.display(), copy.display()
+    )]
+    CopiedTree { path: PathBuf, original: PathBuf, copy: PathBuf },
+    #[error(
+        "none of the HIP and CUDA sources in {} exists, such as {}; if the database is from another machine \
+         or checkout, generate it again here; if the sources are generated, build the project first",
+        path.display(), example.display()
+    )]
+    NoSourceExists { path: PathBuf, example: PathBuf },
+    #[error(
+        "{} has no HIP or CUDA unit; configure the project with its GPU code enabled, \
+         or give a file's flags yourself: `hipcheck FILE -- FLAGS`",
+        .0.display()
+    )]
+    NoGpuUnit(PathBuf),
+    #[error(
+        "the build in {} compiles its GPU code through Find{vendor}, whose custom commands CMake leaves out of \
+         the compilation database; record a full build with `bear -- cmake --build BUILD --clean-first`, \
+         or move the project to `enable_language({vendor})`",
+        build_folder.display()
+    )]
+    CustomCommands { build_folder: PathBuf, vendor: Vendor },
     #[error(
         "{option}={} holds no {vendor} headers; give the folder above `include/{}`, or `none` for the built-in header",
         path.display(), vendor.runtime_header(), option = vendor.path_option()

@@ -5,6 +5,8 @@ mod arguments;
 mod build_target;
 mod clang_flags;
 mod command;
+mod copied_tree;
+mod custom_commands;
 mod database;
 mod driver;
 mod environment;
@@ -19,6 +21,7 @@ mod resource_dir;
 mod response_file;
 mod sdk;
 mod sdk_search;
+mod target_set;
 #[cfg(test)]
 mod tests;
 mod toolchain;

@@ -6,6 +6,7 @@ use super::architecture::Architecture;
 use super::clang_flags::{Reader, Rest};
 use super::command::Input;
 use super::driver::Driver;
+use super::target_set::TargetSet;
 use super::words::{self, Word};
 use super::{kept_flags, paths};
 
@@ -51,14 +52,17 @@ impl Reader<'_> {
             "noeh" | "no-exceptions" => self.flag("-fno-exceptions"),
             // Unlike `-gencode`, it replaces an earlier one.
             "arch" | "gpu-architecture" => {
-                let earlier = std::mem::replace(&mut command.sole_architecture, Architecture::parse(value()));
+                let name = value();
+                command.target_set = TargetSet::parse(name);
+                let earlier = std::mem::replace(&mut command.sole_architecture, Architecture::parse(name));
                 let position = command.architectures.iter().position(|known| Some(*known) == earlier);
                 position.into_iter().for_each(|position| _ = command.architectures.remove(position));
                 command.architectures.extend(command.sole_architecture);
             }
             // `arch=` sets `__CUDA_ARCH__`; `code=` only says what the binary holds.
             "gencode" | "generate-code" => {
-                let virtual_architectures = value().split([',', '"']).filter_map(|part| part.strip_prefix("arch="));
+                let virtual_architectures =
+                    value().split([',', '"', ' ']).filter_map(|part| part.strip_prefix("arch="));
                 command.architectures.extend(virtual_architectures.filter_map(Architecture::parse));
             }
             "rdc" | "relocatable-device-code" => command.relocatable = value() == "true",

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::architecture::Architecture;
 use super::command::Command;
 use super::driver::Driver;
-use super::headers::VIRTUAL_ROOT;
+use super::headers::{VIRTUAL_ROOT, cuda_wrapper};
 use super::sdk_search::{Found, SdkSearch};
 use super::{Compiler, Environment, Error, Language, Options, Sdk, Unit, Vendor, Version, gcc, paths, resource_dir};
 use crate::sync::Memo;
@@ -34,7 +34,7 @@ pub(super) struct Toolchain {
     gcc_by_compiler: Memo<OsString, Option<PathBuf>>,
     /// Each `-I` folder by its real path, and whether it is an SDK's.
     include_dirs: Memo<OsString, (PathBuf, bool)>,
-    chosen_architectures: Vec<Architecture>,
+    pub chosen_architectures: Vec<Architecture>,
 }
 
 impl Toolchain {
@@ -82,6 +82,7 @@ impl Toolchain {
             sdk_dirs: Vec::new(),
             relocatable: command.relocatable && build.language != Language::Cxx,
             unified_memory: Vec::new(),
+            has_wavefront_macros: false,
             standard_parallelism: command.standard_parallelism && build.language == Language::Hip,
             opaque_wrapper: (Driver::named(name) == Driver::Opaque).then(|| name.to_owned()),
         };
@@ -201,6 +202,8 @@ impl Toolchain {
         let mut targets = of_vendor(&self.chosen_architectures);
         if targets.is_empty() {
             targets = of_vendor(&build.command.architectures);
+            let cuda = sdk.map_or(NEWEST_CUDA, |sdk| sdk.version);
+            targets.extend(build.command.target_set.iter().flat_map(|set| set.members(vendor, cuda)));
         }
         if targets.is_empty() {
             targets.extend(Architecture::parse(match vendor {
@@ -231,7 +234,9 @@ fn add_dialect(unit: &mut Unit, command: &Command, sdk: Option<&Sdk>) {
     unit.flags.extend_from_slice(&command.gpu_flags);
     if unit.language == Language::Hip {
         preludes.push("hip.h");
+        unit.has_wavefront_macros = sdk.is_none_or(|sdk| sdk.version.major < 7);
     } else {
+        unit.flags.extend(sdk.and_then(|sdk| cuda_wrapper::sdk_flag(&sdk.folder)));
         let version = sdk.map_or(NEWEST_CUDA, |sdk| sdk.version);
         unit.flags.extend(["-Xclang".to_owned(), format!("-target-sdk-version={}", version.min(NEWEST_CUDA))]);
         preludes.push(if sdk.is_some() { "cuda_sdk.h" } else { "cuda_built_in.h" });

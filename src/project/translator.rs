@@ -64,6 +64,13 @@ impl Translator {
         Vendor::ALL.into_iter().filter_map(find).map(|sdk| Sdk::clone(&sdk)).collect()
     }
 
+    /// The languages that the user has chosen architectures for.
+    pub fn chosen_languages(&self) -> Vec<Language> {
+        let is_chosen = |vendor: &Vendor| self.toolchain.chosen_architectures.iter().any(|one| one.vendor == *vendor);
+        let language = |vendor| if vendor == Vendor::Hip { Language::Hip } else { Language::Cuda };
+        Vendor::ALL.into_iter().filter(is_chosen).map(language).collect()
+    }
+
     /// `None` if the entry compiles no HIP, CUDA or C++ source.
     pub fn unit(&self, entry: &Entry) -> Result<Option<Unit>, Failure> {
         Ok(self.compilation(entry)?.map(|compilation| compilation.unit))
@@ -110,10 +117,12 @@ impl Translator {
             }
             let (mut build, input) = self.read(&file, &words, &cwd)?;
             let has_target = |vendor| build.command.architectures.iter().any(|target| target.vendor == vendor);
+            let has_nvcc_target = build.driver.has_nvcc_grammar() && build.command.target_set.is_some();
             build.language = match input {
+                Input::Source(Language::Cxx) if build.command.offloads_openmp => Language::Cxx,
                 Input::Source(language) if language != Language::Cxx || build.command.input.is_some() => language,
                 _ if build.driver == Driver::Hipcc || has_target(Vendor::Hip) => Language::Hip,
-                _ if paths::extension(&file) == "cuh" || has_target(Vendor::Cuda) => Language::Cuda,
+                _ if paths::extension(&file) == "cuh" || has_target(Vendor::Cuda) || has_nvcc_target => Language::Cuda,
                 Input::Source(language) => language,
                 Input::Other => {
                     let remedy = "name the language after `--`: `-x hip` or `-x cuda`";
@@ -159,6 +168,7 @@ impl Translator {
             if is_nvcc { reader.read_nvcc(list, driver) } else { reader.read_clang(list) }
         }
         Reader::new(&mut command, &environment.working_dir, file).read_clang(&self.extra_after);
+        command.system_dirs.append(&mut command.cxx_system_dirs);
 
         if driver == Driver::Nvhpc {
             let offloads = |word: &&Word| ["-cuda", "-gpu", "-stdpar"].iter().any(|flag| word.starts_with(flag));
@@ -181,7 +191,10 @@ impl Translator {
         let is_supported = match build.driver {
             Driver::Nvcc | Driver::NvccWrapper | Driver::Hipcc | Driver::Clang | Driver::Opaque => true,
             // `c++` may be Clang, and the flags show it.
-            Driver::Gcc => build.command.input.is_some() || !build.command.architectures.is_empty(),
+            Driver::Gcc => {
+                let Command { input, architectures, target_set, .. } = &build.command;
+                input.is_some() || !architectures.is_empty() || target_set.is_some()
+            }
             Driver::Nvhpc | Driver::Unknown => false,
         };
         if build.language != Language::Cxx && !is_supported {
@@ -198,7 +211,8 @@ impl Translator {
 /// What the compiler takes a file for when there is no `-x`.
 fn implied_input(file: &Path, driver: Driver, command: &Command, invocation: &Invocation) -> Input {
     let Input::Source(language) = Input::by_extension(file) else { return Input::Other };
-    let keeps_cxx = language == Language::Cxx && invocation.variable("HIP_COMPILE_CXX_AS_HIP") == Some("0");
+    let is_opted_out = command.offloads_openmp || invocation.variable("HIP_COMPILE_CXX_AS_HIP") == Some("0");
+    let keeps_cxx = language == Language::Cxx && is_opted_out;
     Input::Source(match driver {
         Driver::Hipcc if !keeps_cxx => Language::Hip,
         Driver::NvccWrapper if !command.host_only => Language::Cuda,

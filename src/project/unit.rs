@@ -72,6 +72,8 @@ pub struct Unit {
     pub relocatable: bool,
     /// Those of `architectures` that are compiled only as `xnack+`.
     pub unified_memory: Vec<String>,
+    /// `__AMDGCN_WAVEFRONT_SIZE` is defined. Clang 22 has dropped it, but HIP's headers need it before ROCm 7.
+    pub has_wavefront_macros: bool,
     /// `--hipstdpar`: the device gets whatever host code it calls, and reads host memory.
     pub standard_parallelism: bool,
     /// A wrapper such as `mpicxx`, which may add include folders that the database does not show.

@@ -5,13 +5,22 @@
 //! - `cuda_13/` wraps the headers of CUDA 13 that Clang 22 rejects.
 //! - `fallback/` is searched last, for what Clang needs and a small CUDA installation lacks.
 
+pub(super) mod cuda_wrapper;
+
+use std::sync::LazyLock;
+
 macro_rules! virtual_files {
     ($root:literal: $($path:literal,)*) => {
         pub const VIRTUAL_ROOT: &str = $root;
 
         /// Each file's absolute path, under [`VIRTUAL_ROOT`], and its text.
         pub fn virtual_files() -> &'static [(&'static str, &'static str)] {
-            &[$((concat!($root, "/", $path), include_str!($path))),*]
+            static CUDA_WRAPPER: LazyLock<String> = LazyLock::new(cuda_wrapper::text);
+            static FILES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+                let wrapper = (concat!($root, "/prelude/clang_cuda_wrapper.h"), CUDA_WRAPPER.as_str());
+                vec![wrapper, $((concat!($root, "/", $path), include_str!($path))),*]
+            });
+            &FILES
         }
     };
 }
@@ -29,6 +38,7 @@ virtual_files! {
     "fallback/curand_mtgp32_kernel.h",
     "prelude/cuda_built_in.h",
     "prelude/cuda_sdk.h",
+    "prelude/curand_indexes.h",
     "prelude/hip.h",
     "prelude/nvcc.h",
     "prelude/nvcc_indexes.h",

@@ -96,3 +96,28 @@ fn a_source_may_bring_its_own_runtime() {
     assert!(machine.line("clang++ a.hip").contains("prelude"));
     assert!(!machine.line("clang++ -nogpuinc a.hip").contains("prelude"));
 }
+
+#[test]
+fn sets_of_architectures_follow_the_sdk() {
+    let cases = [
+        (11070, "native", "sm_80"),
+        (11070, "all-major", "sm_35 sm_50 sm_60 sm_70 sm_80"),
+        (12040, "all-major", "sm_50 sm_60 sm_70 sm_80 sm_90"),
+        (13000, "all-major", "sm_75 sm_80 sm_90 sm_100 sm_110 sm_120"),
+        (13000, "native", "sm_90"),
+    ];
+    let machine = Machine::new();
+    for (version, set, members) in cases {
+        machine.install_cuda("opt/cuda/include", version);
+        assert_eq!(machine.unit(&format!("nvcc -arch={set} a.cu")).architectures, strings(members), "{version} {set}");
+    }
+}
+
+#[test]
+fn the_wavefront_macros_end_with_rocm_7() {
+    let machine = Machine::new();
+    machine.install_hip("opt/rocm");
+    machine.assert_gives("hipcc a.hip", "-D__AMDGCN_WAVEFRONT_SIZE__=64");
+    machine.write("opt/rocm/include/hip/hip_version.h", "#define HIP_VERSION_MAJOR 7\n#define HIP_VERSION_MINOR 0\n");
+    assert!(!machine.line("hipcc a.hip").contains("WAVEFRONT"));
+}

@@ -12,7 +12,15 @@
 #include "nvcc_indexes.h"
 #endif
 
-#include <__clang_cuda_runtime_wrapper.h>
+#define __hipcheck_quoted(path) #path
+#ifndef __hipcheck_in_sdk
+#define __hipcheck_in_sdk(header) #header
+#endif
+
+#define CURAND_MTGP32_KERNEL_H
+#include "clang_cuda_wrapper.h"
+#undef CURAND_MTGP32_KERNEL_H
+#include "curand_indexes.h"
 
 // Clang has included the definitions that these declare, or brings its own. A program may include them all the same.
 #define __SM_20_ATOMIC_FUNCTIONS_H__
