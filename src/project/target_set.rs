@@ -45,7 +45,7 @@ impl TargetSet {
         let all = supported_by(cuda);
         let is_member = |number: &&u32| match self {
             Self::All => true,
-            Self::AllMajor => **number % 10 == 0 || Some(*number) == all.iter().min(),
+            Self::AllMajor => number.is_multiple_of(10) || Some(*number) == all.iter().min(),
             Self::Native => Some(*number) == RECENT_NVIDIA.iter().rfind(|recent| all.contains(recent)),
         };
         all.iter().filter(is_member).filter_map(|number| Architecture::parse(&format!("sm_{number}"))).collect()
