@@ -214,3 +214,26 @@ fn settings_can_select_the_built_in_header() {
     project.unit("a.cu", common::NVCC, "").write("hipcheck.toml", "rocm-path = 'none'\ncuda-path = 'none'");
     assert_has(&project.run(&[]).expect(0).err, &["the built-in header stands in"]);
 }
+
+#[test]
+fn a_fix_that_would_break_the_build_is_not_written() {
+    let source = "#include \"gpu.h\"
+void sized(int* out, int x, int y) { auto f = [&] { *out = x + y; }; static_assert(sizeof f == 24); run<<<1, 1>>>(f); }
+void plain(int* out, int x) { run<<<1, 1>>>([&] { *out = x; }); }
+";
+    let project = project_with(&[("a.hip", source)]);
+    project.run(&["--fix"]).expect(1);
+    assert_eq!(read(&project, "a.hip"), source.replace("([&]", "([=]"));
+}
+
+#[test]
+fn programs_that_a_copy_would_damage_are_left_alone() {
+    let files = common::case::entries(&common::repository().join("tests/projects/fixes"));
+    assert!(!files.is_empty());
+    for file in files {
+        let (name, text) = (common::case::name(&file), fs::read_to_string(&file).unwrap());
+        let mut project = Project::new();
+        project.unit(name, if name.ends_with(".cu") { common::NVCC } else { common::HIP }, &text).checked(&["--fix"]);
+        assert_eq!(read(&project, name), text);
+    }
+}

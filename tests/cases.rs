@@ -4,7 +4,7 @@ mod common;
 
 use std::fs;
 
-use common::case::{Case, describe, entries, name};
+use common::case::{Case, describe, entries, name, places};
 use hipcheck::rules::RULES;
 use rayon::prelude::*;
 
@@ -15,8 +15,10 @@ fn fault(case: &Case) -> Option<String> {
     if let Some(stray) = reported.iter().find(|finding| !case.is_marked(finding, "// BUG")) {
         return Some(format!("unexpected {}", describe(stray)));
     }
-    if has("// BUG") && reported.is_empty() {
-        return Some("missed".into());
+    let touched: Vec<_> = reported.iter().flat_map(|finding| places(finding)).collect();
+    let missed: Vec<_> = case.marks("// BUG").into_iter().filter(|mark| !touched.contains(mark)).collect();
+    if !missed.is_empty() {
+        return Some(format!("missed {missed:?}"));
     }
     if !has("// may be unconfirmed") && reported.iter().any(|finding| finding["emission"] == "unconfirmed") {
         return Some("not confirmed".into());

@@ -10,12 +10,12 @@ use regex::Regex;
 const MAY_KNOW: [(&str, &str); 8] = [
     ("facts", ""),
     ("analysis", "facts"),
-    ("rules", "analysis facts finding"),
+    ("rules", "analysis coverage facts finding"),
     ("project", "finding"),
     ("sharing", "analysis cache facts project"),
     ("frontend", "analysis cache facts project sharing"),
     ("cache", ""),
-    ("report", "finding rules settings"),
+    ("report", "coverage finding rules settings"),
 ];
 
 fn product_code(path: &Path) -> String {

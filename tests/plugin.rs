@@ -199,9 +199,12 @@ fn case_compiler(project: &Project) -> Command {
     command
 }
 
-/// What the plugin and the command line report, unless Clang rejects the case.
+/// What the plugin and the command line report, unless Clang rejects the case or it needs flags of its own.
 fn both_reports(case: &Path) -> Option<[BTreeSet<String>; 2]> {
     let source = fs::read_to_string(case).unwrap();
+    if source.contains("// command:") {
+        return None;
+    }
     let mut project = Project::new();
     project.unit("a.hip", HIP, &source).write("hipcheck.toml", settings_of(&source));
     let run = Run::of(case_compiler(&project).args([&load(), "-fsyntax-only", "a.hip"]));

@@ -144,3 +144,34 @@ fn a_findcuda_project_is_told_how_to_record_its_gpu_code() {
     shell(&project, "bear -- cmake --build build --clean-first").expect(0);
     assert_eq!(findings(&project, &[]), ["kernel.cu:2:23 host-pointer-on-device"]);
 }
+
+#[test]
+fn code_for_nvcc_that_clang_cannot_read_is_not_called_checked() {
+    let source = "#ifdef __NVCC__\nint only = nvcc knows;\n#endif\n\
+        __global__ void set(int* out) { *out = 1; }\nvoid go() { int local; set<<<1, 1>>>(&local); }\n";
+    let mut project = Project::new();
+    project.unit("a.cu", NVCC, source);
+    let run = project.run(&["-p", "."]).expect(2);
+    assert_has(&run.out, &["host-pointer-on-device"]);
+    assert_has(&run.err, &["a.cu:2:", "--extra-arg=-U__NVCC__"]);
+    project.run(&["-p", ".", "--extra-arg=-U__NVCC__"]).expect(1);
+}
+
+#[test]
+fn a_plain_unit_that_fails_counts_only_if_it_is_needed() {
+    let library = "#include \"gpu.h\"\n__global__ void set(int* out) { *out = 1; }\n\
+        void start(int* out) { set<<<1, 1>>>(out); }\n";
+    let mut project = project_with(&[("library.hip", library)]);
+    project.unit("other.cpp", CXX, "int broken(;\n");
+    project.run(&["-p", "."]).expect(0);
+    project.unit("main.cpp", CXX, "void start(int*);\nint main() { int local; start(&local) }\n");
+    assert_has(&project.run(&["-p", "."]).expect(2).err, &["main.cpp", "--exclude"]);
+    project.run(&["-p", ".", "--exclude", "main.cpp"]).expect(0);
+}
+
+#[test]
+fn a_utf16_source_is_refused_by_name() {
+    let mut project = Project::new();
+    project.unit("a.hip", BARE, format!("\u{feff}{BAD}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_has(&project.run(&["-p", "."]).expect(2).err, &["a.hip is saved as UTF-16", "save it as UTF-8"]);
+}

@@ -75,6 +75,8 @@ typedef struct {
   // The `start` of each segment in its trace.
   const uint32_t* precompiled_segments;
   size_t precompiled_segment_count;
+  // The value of `__COUNTER__` at its end, which Clang restores only when it validates the header.
+  uint32_t precompiled_counter;
   // The trace is to have macros and pragmas, and not only includes.
   bool trace_macros;
   // The trace quotes the uses of this macro's value.

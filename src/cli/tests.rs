@@ -160,7 +160,7 @@ fn a_baseline_survives_moves_and_catches_a_new_copy() {
     let moved = "// new\r\n\tbad();\r\n\tint  x=bad( 1,2 );\r\n\tbad();\r\n";
     assert_eq!(conclude(&second, "", outcome_of(&second, &[("src/a.cu", moved)])).status, Status::Clean);
     let copied = conclude(&second, "", outcome_of(&second, &[("src/a.cu", &format!("{moved}bad();"))]));
-    assert_eq!(copied.log, "1 unit checked: 1 error, 3 in the baseline\n");
+    assert_eq!(copied.log.lines().last(), Some("1 unit checked: 1 error, 3 in the baseline"));
 }
 
 #[test]

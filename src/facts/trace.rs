@@ -12,6 +12,8 @@ pub type IdentifierId = usize;
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Trace {
+    /// The next value of `__COUNTER__`.
+    pub counter: u32,
     pub identifiers: Vec<String>,
     /// The first is the start of the main file, which enters the command line's macros as file 0. The last is in no
     /// file, and stands for what is instantiated after the parse.

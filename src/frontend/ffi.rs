@@ -126,6 +126,8 @@ pub(super) struct Parse<'a> {
     pub precompiled: Option<&'a Path>,
     /// Where each segment of that header starts.
     pub precompiled_segments: &'a [u32],
+    /// The value of `__COUNTER__` at its end.
+    pub precompiled_counter: u32,
     pub trace_macros: bool,
     pub library_folders: &'a [PathBuf],
     pub predefines: &'a str,
@@ -192,6 +194,7 @@ pub(super) fn parse<C: Client>(parse: &Parse, client: &C) {
         precompiled: path_text(parse.precompiled.unwrap_or(Path::new(""))),
         precompiled_segments: parse.precompiled_segments.as_ptr(),
         precompiled_segment_count: parse.precompiled_segments.len(),
+        precompiled_counter: parse.precompiled_counter,
         trace_macros: parse.trace_macros,
         watched_macro: hc_text::of(WATCHED_MACRO),
         library_folders: texts(&library_folders),

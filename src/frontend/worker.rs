@@ -100,6 +100,7 @@ impl Session {
         let parse = Parse {
             edited_files: &edited_files,
             precompiled_segments: &starts,
+            precompiled_counter: self.manifest.as_ref().map_or(0, |manifest| manifest.counter),
             trace_macros: matches!(mode, Mode::Shared { .. } | Mode::Precompile { .. }) || self.merges_architectures(),
             library_folders: &sharing::library_folders(unit),
             arguments: &arguments,
@@ -260,6 +261,8 @@ impl Client for Session {
     fn respell(&self, path: &Path, contents: &mut [u8]) {
         if WIDE_BYTE_ORDER_MARKS.iter().any(|mark| contents.starts_with(mark)) {
             self.wide_file.get_or_init(|| path.to_owned());
+            // Clang would not enter the file at all, and the parser cannot start without its main file.
+            contents.fill(b' ');
         } else if self.job.unit.compiler != Compiler::Clang {
             for (name, offset) in spelling::mend(contents) {
                 self.respelt.borrow_mut().extend(path.canonicalize().map(|path| (path, name, offset)));

@@ -10,13 +10,12 @@ use super::run::Run;
 use super::timings::Stage;
 use crate::cache::{Input, Store, digest};
 use crate::frontend::{Mode, Reply};
-use crate::project::Pass;
+use crate::project::{Pass, Unit};
 use crate::sharing::Plan;
 use crate::sync::lock;
 
 /// Each attempt leaves out the headers that had errors in the one before.
 const MOST_ATTEMPTS: usize = 4;
-const FALLBACK_DEMAND: usize = 3;
 
 #[derive(Serialize, Deserialize)]
 pub struct Precompiled {
@@ -33,6 +32,8 @@ type Slot<T> = Arc<OnceLock<T>>;
 pub struct Headers {
     stored: Mutex<FxHashMap<Hash, Slot<Option<Arc<Precompiled>>>>>,
     built: Mutex<FxHashMap<Hash, Slot<Option<Arc<Precompiled>>>>>,
+    /// The first plans made for units with these flags, which later ones can use too.
+    pub plans: Mutex<FxHashMap<Unit, Vec<Arc<Plan>>>>,
     demand: Mutex<FxHashMap<Hash, usize>>,
     valid_inputs: Mutex<FxHashMap<Hash, Slot<bool>>>,
 }
@@ -46,7 +47,8 @@ impl Run<'_> {
     fn header_key(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Hash {
         self.store.key(&(
             "header",
-            plan,
+            &plan.flags,
+            &plan.lines,
             pass,
             as_nvcc,
             &self.request.policy.models,
@@ -71,12 +73,12 @@ impl Run<'_> {
         })
     }
 
-    /// A `fallback` is not built until enough passes have asked to repay it.
-    pub fn header(&self, plan: &Plan, pass: &Pass, as_nvcc: bool, fallback: bool) -> Option<Arc<Precompiled>> {
+    /// It is not built until enough passes have asked to repay it.
+    pub fn header(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Option<Arc<Precompiled>> {
         let key = self.header_key(plan, pass, as_nvcc);
         let is_wanted = || {
             let mut demand = lock(&self.headers.demand);
-            *demand.entry(key).and_modify(|count| *count += 1).or_insert(1) >= FALLBACK_DEMAND
+            *demand.entry(key).and_modify(|count| *count += 1).or_insert(1) >= plan.demand
         };
         let build = || {
             let header =
@@ -90,7 +92,7 @@ impl Run<'_> {
             Some(Arc::new(header))
         };
         self.stored_header(plan, pass, as_nvcc)
-            .or_else(|| (!fallback || is_wanted()).then(|| once(&self.headers.built, key, build))?)
+            .or_else(|| is_wanted().then(|| once(&self.headers.built, key, build))?)
     }
 
     fn precompile(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Option<Precompiled> {

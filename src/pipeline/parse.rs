@@ -167,11 +167,11 @@ impl Run<'_> {
     fn parse_pass(&self, unit: &Unit, pass: &Pass, plans: &Plans, as_nvcc: bool) -> Result<ParsedPass, Failure> {
         let faulted = |fault: Fault| failure(unit, pass, &fault.to_string(), remedy_for_fault(&fault));
         let mut hopeless: Vec<Unit> = Vec::new();
-        for (rung, plan) in plans().enumerate() {
+        for plan in plans() {
             if hopeless.contains(&plan.flags) {
                 continue;
             }
-            let Some(header) = self.header(&plan, pass, as_nvcc, rung > 0 && !plan.is_for_one_unit) else { continue };
+            let Some(header) = self.header(&plan, pass, as_nvcc) else { continue };
             let mut job = self.job(
                 unit,
                 pass,

@@ -15,6 +15,7 @@ use crate::cache::{Input, Seen, digest};
 use crate::finding::Failure;
 use crate::project::Unit;
 use crate::sharing::{self, Plan};
+use crate::sync::lock;
 
 struct Pending {
     index: usize,
@@ -116,14 +117,21 @@ impl Run<'_> {
                     .collect();
             }
         });
+        let mut earlier = lock(&self.headers.plans).clone();
+        for pending in pending.iter_mut().filter(|pending| pending.plans.is_empty()) {
+            pending.plans = earlier.get(&sharing::flags_of(&pending.unit)).cloned().unwrap_or_default();
+            pending.is_planned = !pending.plans.is_empty();
+        }
         let mut unplanned: Vec<&mut Pending> = pending.iter_mut().filter(|pending| pending.plans.is_empty()).collect();
         // Precompiling for a lone unit delays its answer, and pays only once it is being edited.
         let for_later = self.store.lasts() && unplanned.iter().any(|pending| pending.experience.is_some());
         let units: Vec<&Unit> = unplanned.iter().map(|pending| &pending.unit).collect();
         let plans = sharing::plans_for(&units, &self.scanner, for_later);
         for (pending, plans) in unplanned.iter_mut().zip(plans) {
+            earlier.insert(sharing::flags_of(&pending.unit), plans.clone());
             (pending.plans, pending.is_planned) = (plans, true);
         }
+        *lock(&self.headers.plans) = earlier;
     }
 
     fn check(&self, pending: &Pending) -> Result<Record, Failure> {

@@ -32,16 +32,20 @@ fn group_of(finding: &Finding) -> &'static str {
     catalog::rules().find(|rule| rule.name == finding.rule).map_or("", |rule| rule.group)
 }
 
-/// That a compiler refuses the code adds nothing to the mistake that it refuses it for.
+/// That a compiler refuses the code is no second mistake, so whoever accepts the first need not accept this too.
+pub fn drop_refusals_of_mistakes(findings: &mut Vec<Finding>, is_selected: impl Fn(&str) -> bool) {
+    let is_refusable = |finding: &&Finding| {
+        !is_latent(finding)
+            && is_selected(&finding.rule)
+            && ["sides", "lambdas", "divergence"].contains(&group_of(finding))
+    };
+    let ends = |finding: &Finding| [Some(finding.place.clone()), finding.path.last().map(|step| step.place.clone())];
+    let ends: FxHashSet<Place> = findings.iter().filter(is_refusable).flat_map(ends).flatten().collect();
+    findings.retain(|finding| group_of(finding) != "portability" || !ends.contains(&finding.place));
+}
+
 pub fn drop_explained(shown: &mut Vec<Finding>) {
-    let real = || shown.iter().filter(|finding| !is_latent(finding));
-    let explaining: FxHashSet<(Place, String)> = real().map(|it| (it.place.clone(), it.rule.clone())).collect();
-    let refusable = real().filter(|finding| ["sides", "lambdas", "divergence"].contains(&group_of(finding)));
-    let ends =
-        refusable.flat_map(|finding| [&finding.place].into_iter().chain(finding.path.last().map(|step| &step.place)));
-    let ends: FxHashSet<Place> = ends.cloned().collect();
-    shown.retain(|finding| {
-        let is_refusal_of_mistake = group_of(finding) == "portability" && ends.contains(&finding.place);
-        !is_refusal_of_mistake && !finding.explained_by.as_ref().is_some_and(|other| explaining.contains(other))
-    });
+    let real = shown.iter().filter(|finding| !is_latent(finding));
+    let explaining: FxHashSet<(Place, String)> = real.map(|it| (it.place.clone(), it.rule.clone())).collect();
+    shown.retain(|finding| !finding.explained_by.as_ref().is_some_and(|other| explaining.contains(other)));
 }

@@ -35,13 +35,14 @@ impl Triage {
     /// Applies the settings and the `NOLINT` comments. After a complete run, `whole_project` holds the files in which
     /// to look for unused comments.
     pub fn new(
-        findings: Vec<Finding>,
+        mut findings: Vec<Finding>,
         whole_project: Option<&BTreeSet<PathBuf>>,
         settings: &Settings,
         sources: &Sources,
     ) -> Self {
         let mut triage = Self::default();
         let mut suppressions = Suppressions::new(sources);
+        merging::drop_refusals_of_mistakes(&mut findings, |rule| settings.selects(rule));
         for tellings in merging::by_mistake(findings) {
             // Asked first, since a comment is in use even where the settings also drop its finding.
             let open: Vec<&Finding> = tellings.iter().filter(|finding| !suppressions.suppress(finding)).collect();

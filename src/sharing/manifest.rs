@@ -16,6 +16,8 @@ pub struct Manifest {
     /// With spaces between them.
     pub identifiers: String,
     pub segments: Vec<Segment>,
+    /// The next value of `__COUNTER__`.
+    pub counter: u32,
     /// By segment.
     pub names: Vec<SegmentNames>,
     /// The `-iquote` and `-I` folders that it was built with.
@@ -33,6 +35,7 @@ impl Manifest {
             files: facts.files.clone(),
             identifiers: trace.identifiers.join(" "),
             segments: trace.segments,
+            counter: trace.counter,
             names,
             folders: (unit.quote_dirs.clone(), unit.include_dirs.clone()),
             roots: Vec::new(),

@@ -18,5 +18,5 @@ mod scan;
 pub use architectures::{Distinctions, WATCHED_MACRO, varies_with_architecture};
 pub use fit::{Fit, Misfit, library_folders};
 pub use manifest::Manifest;
-pub use plan::{Plan, plans_for, pool_of};
+pub use plan::{Plan, flags_of, plans_for, pool_of};
 pub use scan::Scanner;

@@ -17,6 +17,8 @@ const LARGE_GROUP: usize = 8;
 const RAREST_SHARE: usize = 30;
 /// Units with flags of their own are often separate programs, whose headers need not get along.
 const RAREST_MIXED_SHARE: usize = 8;
+/// Precompiling costs about as much as one parse, so a smaller header waits for so many passes that need it.
+const FALLBACK_DEMAND: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
@@ -24,7 +26,8 @@ pub struct Plan {
     pub flags: Unit,
     /// Each includes one header.
     pub lines: Vec<String>,
-    pub is_for_one_unit: bool,
+    /// How many passes must ask for the header before it is built.
+    pub demand: usize,
 }
 
 impl Plan {
@@ -50,7 +53,7 @@ pub fn pool_of(unit: &Unit) -> Unit {
     Unit { macros: Vec::new(), include_dirs: Vec::new(), quote_dirs: Vec::new(), ..flags_of(unit) }
 }
 
-fn flags_of(unit: &Unit) -> Unit {
+pub fn flags_of(unit: &Unit) -> Unit {
     Unit { file: PathBuf::new(), ..unit.clone() }
 }
 
@@ -64,10 +67,10 @@ fn group_by(members: impl IntoIterator<Item = usize>, key: impl Fn(usize) -> Uni
 pub fn plans_for(units: &[&Unit], scanner: &Scanner, for_later: bool) -> Vec<Vec<Arc<Plan>>> {
     let inclusions: Vec<Vec<Inclusion>> = units.par_iter().map(|unit| scanner.inclusions(unit)).collect();
     let planner = Planner { units, inclusions: &inclusions };
-    let mut plans = vec![Vec::new(); units.len()];
+    let mut plans: Vec<Vec<Arc<Plan>>> = vec![Vec::new(); units.len()];
     let mut offer = |members: &[usize], offered: &[Arc<Plan>]| {
         for (member, plan) in members.iter().flat_map(|member| offered.iter().map(move |plan| (*member, plan))) {
-            if !plans[member].contains(plan) {
+            if !plans[member].iter().any(|known| known.flags == plan.flags && known.lines == plan.lines) {
                 plans[member].push(plan.clone());
             }
         }
@@ -112,22 +115,21 @@ impl Planner<'_> {
         let few = (members.len() / rarest_share).max(2).min(members.len());
         let most = (members.len() * 2).div_ceil(3).max(few);
         let flags = self.common_flags(members, few);
-        let rungs: [&dyn Fn(&Header) -> bool; 4] = [
-            &|header| counts[header] >= few,
-            &|header| counts[header] >= most,
-            &|header| counts[header] >= few && matches!(header, Header::System(_)),
-            &|_| false,
+        let is_system = |header: &Header| counts[header] >= few && matches!(header, Header::System(_));
+        let fallback = if members.len() == 1 { 1 } else { FALLBACK_DEMAND };
+        // In a large group, where one unit does not fit another will follow, and system headers alone suit nearly all.
+        let (of_most, of_system) = if members.len() >= LARGE_GROUP { (2 * fallback, 1) } else { (fallback, fallback) };
+        let rungs = [
+            (self.lines(members, |header| counts[header] >= few, &counts), 1),
+            (self.lines(members, |header| counts[header] >= most, &counts), of_most),
+            (self.lines(members, is_system, &counts), of_system),
+            (Vec::new(), fallback),
         ];
-        rungs
-            .iter()
-            .map(|is_shared| {
-                Arc::new(Plan {
-                    flags: flags.clone(),
-                    lines: self.lines(members, is_shared, &counts),
-                    is_for_one_unit: members.len() == 1,
-                })
-            })
-            .collect()
+        let plan = |(lines, demand): &(Vec<String>, usize)| {
+            let demand = rungs.iter().filter(|(other, _)| other == lines).fold(*demand, |least, it| least.min(it.1));
+            Arc::new(Plan { flags: flags.clone(), lines: lines.clone(), demand })
+        };
+        rungs.iter().map(plan).collect()
     }
 
     fn common_flags(&self, members: &[usize], few: usize) -> Unit {

@@ -34,7 +34,8 @@ impl Case {
                 Some("cu") => NVCC,
                 _ => CXX,
             };
-            project.unit(name, command, text);
+            let own = text.lines().find_map(|line| line.strip_prefix("// command: "));
+            project.unit(name, own.unwrap_or(command), text);
             let given = text.lines().filter_map(|line| line.strip_prefix("// hipcheck:"));
             flags.extend(given.flat_map(str::split_whitespace).map(str::to_owned));
         }
@@ -46,10 +47,15 @@ impl Case {
         findings(&self.project, &flags.chain(["--no-cache"]).collect::<Vec<_>>())
     }
 
+    /// The file name and line of each mark.
+    pub fn marks(&self, mark: &str) -> Vec<(String, usize)> {
+        let lines = self.sources.iter().flat_map(|(name, text)| text.lines().zip(1..).map(move |line| (name, line)));
+        lines.filter(|(_, (text, _))| text.contains(mark)).map(|(name, (_, line))| (name.clone(), line)).collect()
+    }
+
     /// Whether the finding, or a step of its path, is on a line with this mark.
     pub fn is_marked(&self, finding: &Value, mark: &str) -> bool {
-        std::iter::once(finding).chain(finding["path"].as_array().unwrap()).any(|step| {
-            let (file, line) = place(step);
+        places(finding).any(|(file, line)| {
             let line =
                 self.sources.iter().find(|(name, _)| *name == file).and_then(|(_, text)| text.lines().nth(line - 1));
             line.and_then(|line| line.split_once(mark)).is_some_and(|(_, rest)| {
@@ -65,6 +71,11 @@ pub fn place(located: &Value) -> (String, usize) {
     let location = &located["location"];
     let file = name(Path::new(location["file"].as_str().unwrap())).to_owned();
     (file, location["start"]["line"].as_u64().unwrap() as usize)
+}
+
+/// Those of a finding and of the steps of its path.
+pub fn places(finding: &Value) -> impl Iterator<Item = (String, usize)> {
+    std::iter::once(finding).chain(finding["path"].as_array().unwrap()).map(place)
 }
 
 /// Of a run that checks every unit.

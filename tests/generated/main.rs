@@ -1,15 +1,18 @@
 //! Seeded programs, held against Clang's code generation and against a truth known by construction.
-//! `HIPCHECK_TEST_PROGRAMS` says how many of each kind.
+//! `HIPCHECK_TEST_PROGRAMS` says how many of each kind, and `HIPCHECK_TEST_PROJECTS` how many projects.
 
 #[path = "../common/mod.rs"]
 mod common;
+mod independence;
 mod pointers;
+mod projects;
 mod sides;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::process::Command;
 
 use common::case::{describe, findings, place};
-use common::{HIP, Project, worker};
+use common::{HIP, Project, Run, worker};
 use fastrand::Rng;
 use hipcheck::analysis::emission::Reach;
 use hipcheck::facts::Emitted;
@@ -111,4 +114,64 @@ fn a_host_function_in_decltype_gives_device_code_its_type() {
     let (_, mut worker) = worker::parse(&project, FILE, worker::device(), Mode::Whole);
     let ir = worker.order::<Option<String>>(&Order::Ir).unwrap().unwrap();
     assert!(ir.contains("fptosi") && ir.contains("sitofp"), "{ir}");
+}
+
+#[test]
+fn shared_headers_and_merged_architectures_change_no_finding_and_no_status() {
+    let projects: u64 = std::env::var("HIPCHECK_TEST_PROJECTS").map_or(60, |count| count.parse().unwrap());
+    let compare = |seed: u64| {
+        let project = projects::project(seed);
+        let run = |more| project.run(&["-p", ".", "--no-cache", "--latent", "--output-format=json", more]);
+        let (fast, reference) = (run("-v"), run("--reference"));
+        assert!(!fast.err.contains("crashed") && !fast.err.contains("has a bug"), "seed {seed}: {}", fast.err);
+        let fault = (fast.out != reference.out || fast.status != reference.status).then(|| {
+            let kept = format!("{}/project-{seed}", env!("CARGO_TARGET_TMPDIR"));
+            Run::of(Command::new("cp").arg("-rT").arg(project.root()).arg(&kept)).expect(0);
+            kept
+        });
+        let misfits = fast.err.matches("does not fit").count() + fast.err.matches("an error on top").count();
+        (fault, fast.status == 1, fast.err.contains("precompiled") && misfits == 0, misfits > 0)
+    };
+    let results: Vec<_> = (0..projects).into_par_iter().map(compare).collect();
+    let faults: Vec<_> = results.iter().filter_map(|result| result.0.as_ref()).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
+    // The comparison would say nothing if the projects did not compile, or if all or none of them fitted.
+    let checked = results.iter().filter(|result| result.1).count();
+    let fitting = results.iter().filter(|result| result.1 && result.2).count();
+    let misfitting = results.iter().filter(|result| result.3).count();
+    println!(
+        "{projects} projects: {checked} compile, in {fitting} of them every unit fits, {misfitting} have a misfit"
+    );
+    assert!(checked * 2 > results.len() && fitting * 10 > results.len() && misfitting * 10 > results.len());
+}
+
+fn lines_with_findings(project: &Project) -> BTreeSet<usize> {
+    let found = findings(project, &["--no-cache"]);
+    found.iter().map(place).filter(|(file, _)| file == "mistakes.hip").map(|(_, line)| line).collect()
+}
+
+fn lines_of_mistakes() -> BTreeSet<usize> {
+    (1..=independence::MISTAKES.len()).map(|line| independence::PRELUDE.lines().count() + line).collect()
+}
+
+#[test]
+fn unrelated_units_functions_and_comments_remove_no_finding() {
+    let mistakes = independence::MISTAKES.join("\n");
+    assert_eq!(lines_with_findings(&independence::project(&mistakes, None)), lines_of_mistakes());
+    (0..12).into_par_iter().for_each(|seed| {
+        let project = independence::project(&mistakes, Some(&mut Rng::with_seed(seed)));
+        assert_eq!(lines_with_findings(&project), lines_of_mistakes(), "seed {seed}");
+    });
+}
+
+#[test]
+fn suppressing_findings_leaves_the_others() {
+    (0..6).into_par_iter().for_each(|seed| {
+        let (mut rng, mut mistakes, mut left) = (Rng::with_seed(seed), String::new(), lines_of_mistakes());
+        for (line, mistake) in lines_of_mistakes().into_iter().zip(independence::MISTAKES) {
+            let is_suppressed = rng.u32(..3) == 0 && left.remove(&line);
+            mistakes += &format!("{mistake}{}\n", if is_suppressed { " // NOLINT(hipcheck-*)" } else { "" });
+        }
+        assert_eq!(lines_with_findings(&independence::project(&mistakes, None)), left, "seed {seed}");
+    });
 }

@@ -8,7 +8,7 @@ use crate::common::CXX;
 /// Commits the files of this checkout to a repository beside the project, and returns its URL and the commit.
 pub fn publish(project: &Project) -> (String, String) {
     let copy: PathBuf = project.root().with_file_name("hipcheck");
-    let script = r#"mkdir "$1"; cd "$0"; cp -r .pre-commit-hooks.yaml Cargo.* build.rs src wrapper "$1"
+    let script = r#"mkdir "$1"; cd "$0"; cp -r .pre-commit-hooks.yaml Cargo.* build.rs src packaging wrapper "$1"
         cd "$1"; git init -q; git add -A; git commit -qm Release; git rev-parse HEAD"#;
     let run = Run::of(command_in(project, "bash").args(["-ec", script]).arg(repository()).arg(&copy)).expect(0);
     (format!("file://{}", copy.display()), run.out.trim().to_owned())

@@ -143,6 +143,7 @@ private:
 
   void continueFromHeader(CompilerInstance& compiler) {
     compiler.getPreprocessor().setPredefines(view(job.predefines).str());
+    compiler.getPreprocessor().setCounterValue(job.precompiled_counter);
     ASTReader& reader = *compiler.getASTReader();
     std::vector<SourceLocation> starts;
     for (uint32_t start : ArrayRef(job.precompiled_segments, job.precompiled_segment_count))

@@ -17,7 +17,7 @@ Trace::Trace(Preprocessor& preprocessor, Files& files, const hc_job& job)
 
 void Trace::addPrecompiled(ArrayRef<SourceLocation> starts) {
   for (auto [id, start] : llvm::enumerate(starts))
-    if (start.isValid()) byStart.emplace(start, id);
+    if (start.isValid()) byStart[start] = id;
 }
 
 std::optional<SegmentId> Trace::segmentAt(SourceLocation location) const {
@@ -37,7 +37,7 @@ bool Trace::isToolchain(unsigned file) {
 void Trace::begin(unsigned file, SourceLocation start) {
   if (!segments.empty()) finishSegment();
   segments.push_back({file, start, isToolchain(file)});
-  if (start.isValid()) byStart.emplace(start, currentId());
+  if (start.isValid()) byStart[start] = currentId();
 }
 
 void Trace::finishSegment() {
@@ -247,6 +247,7 @@ static void writeNamesOf(Json& json, const Segment& segment) {
 
 void Trace::write(Json& json) {
   json.object([&] {
+    json.attribute("counter", preprocessor.getCounterValue());
     json.attributeArray("identifiers", [&] {
       for (const IdentifierInfo* name : names) json.value(name->getName());
     });

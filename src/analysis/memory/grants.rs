@@ -18,7 +18,7 @@ impl State {
         for pointer in address.pointers() {
             self.grant_object(&pointer.object, grant);
         }
-        let is_opaque = |pointer: &Pointer| matches!(pointer.object.kind(), Kind::Opaque(_));
+        let is_opaque = |pointer: &Pointer| matches!(pointer.object.root().kind(), Kind::Opaque(_));
         if grant.is_certain() && (address.may_be_unknown() || address.pointers().any(is_opaque)) {
             self.register_unknown();
         }

@@ -17,7 +17,7 @@ use crate::facts::Side;
 
 // These keep the cost of a call from growing with the code behind it. Past them, findings are lost, never made up.
 pub const MAX_EFFECTS: usize = 4096;
-pub const MAX_WRITES: usize = 2048;
+pub const MAX_WRITES: usize = 16384;
 const MAX_GUARDS_PER_POINTER: usize = 16;
 const MAX_RIVALS: usize = 32;
 

@@ -1,0 +1,11 @@
+// command: clang++ -x hip -std=c++17 --offload-arch=gfx90a:xnack+
+// hipcheck: --unified-memory=false
+#include <hip/hip_runtime.h>
+#include <vector>
+
+__global__ void scale(float* values) { values[threadIdx.x] *= 2; }
+
+void work() {
+  std::vector<float> values(64);
+  scale<<<1, 64>>>(values.data()); // BUG host-pointer-on-device
+}
