@@ -171,7 +171,7 @@ fn main() {
     println!("cargo:rustc-env=HIPCHECK_CLANG_RESOURCE_DIR={}", llvm.lib.join("clang").join(LLVM_MAJOR).display());
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
     bind(&llvm, &out);
-    let [facts, driver, plugin] = compile_wrapper(&llvm, ["facts", "driver", "plugin"]);
-    link_program(&llvm, &[facts.as_slice(), &driver].concat(), &out);
-    link_plugin(&llvm, &[facts, plugin].concat());
+    let [facts, lower, driver, plugin] = compile_wrapper(&llvm, ["facts", "lower", "driver", "plugin"]);
+    link_program(&llvm, &[facts.as_slice(), &lower, &driver].concat(), &out);
+    link_plugin(&llvm, &[facts, lower, plugin].concat());
 }

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::Place;
+use crate::facts::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum GapKind {
-    /// A finding that some evidence excuses.
+    /// A finding that some evidence exempts.
     Withheld,
     Limit,
     UnseenKernel,
@@ -29,7 +29,7 @@ impl GapKind {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Gap {
     pub kind: GapKind,
-    pub place: Place,
+    pub location: Location,
     pub reason: String,
     pub help: String,
 }

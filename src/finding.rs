@@ -6,16 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::coverage::Coverage;
-use crate::facts::Side;
-
-/// The token that starts at a byte offset of a file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Place {
-    /// Absolute, with symbolic links resolved.
-    pub file: PathBuf,
-    /// Counted in the bytes on disk, a BOM included.
-    pub offset: u32,
-}
+pub use crate::facts::{Location, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -38,17 +29,17 @@ pub enum Emission {
 /// One step of the path that explains a finding.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Step {
-    pub place: Place,
+    pub location: Location,
     /// A few words, such as "launched here".
     pub label: String,
     /// A landmark is worth a source line in a terminal; the other steps are calls on the way.
     pub landmark: bool,
 }
 
-/// Replaces `old`, which starts at `place`, with `new`.
+/// Replaces `old`, which starts at `location`, with `new`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Edit {
-    pub place: Place,
+    pub location: Location,
     pub old: String,
     pub new: String,
 }
@@ -56,12 +47,12 @@ pub struct Edit {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Finding {
     /// In the user's own code.
-    pub place: Place,
+    pub location: Location,
     pub rule: String,
     pub emission: Option<Emission>,
     pub level: Level,
     pub message: String,
-    /// A few words that stand under `place`.
+    /// A few words that stand under `location`.
     pub label: String,
     /// The offending side, if there is one.
     pub side: Option<Side>,
@@ -72,8 +63,8 @@ pub struct Finding {
     pub help: String,
     /// A repair that keeps the meaning: all of these edits, or none. Empty if there is no such repair.
     pub fix: Vec<Edit>,
-    /// The place and the rule of a finding that has the same cause, and says it better.
-    pub explained_by: Option<(Place, String)>,
+    /// The location and the rule of a finding that has the same cause, and says it better.
+    pub explained_by: Option<(Location, String)>,
 }
 
 /// A unit that could not be checked.

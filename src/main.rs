@@ -5,8 +5,6 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|argument| argument == "--worker") {
-        return hipcheck::pipeline::worker();
-    }
-    hipcheck::cli::main()
+    let as_worker = std::env::args_os().nth(1).and_then(|role| hipcheck::pipeline::serve_as_worker(&role));
+    as_worker.unwrap_or_else(hipcheck::cli::main)
 }

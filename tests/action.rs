@@ -20,7 +20,7 @@ fn action(project: &Project) -> Value {
 }
 
 #[derive(Default)]
-struct Job {
+struct ParseJob {
     /// Such as `inputs.format` and `steps.check.outputs.status`.
     context: BTreeMap<String, String>,
     /// The inputs given to other actions, which are not run.
@@ -31,7 +31,7 @@ struct Job {
     log: String,
 }
 
-impl Job {
+impl ParseJob {
     fn value(&self, expression: &str) -> String {
         self.context.get(expression.trim_matches(['$', '{', '}', ' '])).cloned().unwrap_or_default()
     }
@@ -101,13 +101,13 @@ impl Job {
 fn findings_are_uploaded_and_then_fail_the_job() {
     let project = project_with(&[("a.hip", BAD)]);
     shell(&project, "mkdir 'my build'; mv compile_commands.json 'my build'").expect(0);
-    let run = |more: &[(&str, &str)]| Job::run(&project, &[&[("build-path", "my build")], more].concat(), "");
+    let run = |more: &[(&str, &str)]| ParseJob::run(&project, &[&[("build-path", "my build")], more].concat(), "");
     assert_has(&run(&[]).expect(1).upload().unwrap(), &[r#""ruleId": "reference-capture""#]);
     assert!(run(&[("args", "--select\nlambdas\n\n--exit-zero\n")]).expect(0).upload().is_some());
     let annotated = run(&[("format", "github")]).expect(1);
     assert_has(&annotated.log, &["::error title=hipcheck (reference-capture),file=a.hip"]);
     assert_eq!(annotated.upload(), None);
-    assert_eq!(Job::run(&project, &[], "").expect(2).upload(), None);
+    assert_eq!(ParseJob::run(&project, &[], "").expect(2).upload(), None);
     assert_eq!(run(&[("install-only", "true")]).expect(0).log, "");
 }
 
@@ -116,7 +116,7 @@ fn annotations_that_github_will_not_show_are_counted() {
     let log_of = |mistakes: usize| {
         let function = |index| format!("void f{index}(int* out) {{ run<<<1, 1>>>([&] {{ *out = 1; }}); }}\n");
         let source = format!("#include \"gpu.h\"\n{}", (0..mistakes).map(function).collect::<String>());
-        Job::run(&project_with(&[("a.hip", &source)]), &[("format", "github")], "").expect(1).log
+        ParseJob::run(&project_with(&[("a.hip", &source)]), &[("format", "github")], "").expect(1).log
     };
     assert!(!log_of(10).contains("::notice"));
     let log = log_of(12);
@@ -128,10 +128,11 @@ fn annotations_that_github_will_not_show_are_counted() {
 fn shards_merge_into_the_same_upload() {
     let project = project_with(&[("a.hip", BAD), ("b.hip", BAD)]);
     for shard in ["1/2", "2/2"] {
-        assert_eq!(Job::run(&project, &[("shard", shard)], "").expect(0).upload(), None);
+        assert_eq!(ParseJob::run(&project, &[("shard", shard)], "").expect(0).upload(), None);
     }
     shell(&project, "mkdir shards; mv hipcheck-shard-*.bin shards").expect(0);
-    let [merged, single] = [&[("merge", "shards")][..], &[]].map(|inputs| Job::run(&project, inputs, "").expect(1));
+    let [merged, single] =
+        [&[("merge", "shards")][..], &[]].map(|inputs| ParseJob::run(&project, inputs, "").expect(1));
     assert_eq!(merged.upload().unwrap(), single.upload().unwrap());
 }
 
@@ -139,7 +140,7 @@ fn shards_merge_into_the_same_upload() {
 fn no_shell_reads_an_input() {
     let project = project_with(&[("a.hip", BAD)]);
     for input in ["build-path", "args", "format", "shard", "merge"] {
-        let job = Job::run(&project, &[(input, "$(touch ran) `touch ran` \"; touch ran; '")], "").expect(2);
+        let job = ParseJob::run(&project, &[(input, "$(touch ran) `touch ran` \"; touch ran; '")], "").expect(2);
         assert_has(&job.log, &["$(touch ran)"]);
         assert!(!project.root().join("ran").exists(), "{input}");
     }
@@ -155,10 +156,10 @@ fn a_missing_program_is_built_once() {
         cargo() {{ echo "cargo $1"; mkdir -p "${{!#}}/bin"; ln -s {program} "${{!#}}/bin/hipcheck"; }}
         command() {{ [[ $2 != hipcheck ]] && builtin command "$@"; }}; export -f command"#
     );
-    let broken = Job::run(&project, &[], &format!("{machine}\ncargo() {{ return 101; }}")).expect(101);
-    let [first, second] = [(); 2].map(|()| Job::run(&project, &[], &machine).expect(1));
+    let broken = ParseJob::run(&project, &[], &format!("{machine}\ncargo() {{ return 101; }}")).expect(101);
+    let [first, second] = [(); 2].map(|()| ParseJob::run(&project, &[], &machine).expect(1));
     assert_eq!([&first, &second].map(|job| job.log.contains("cargo install")), [true, false]);
-    assert_eq!([&broken, &first, &second].map(Job::saves_the_cache), [false, true, false]);
+    assert_eq!([&broken, &first, &second].map(ParseJob::saves_the_cache), [false, true, false]);
     assert!(first.given["key"].len() > 64 && first.given["key"] == second.given["key"] && second.upload().is_some());
 }
 

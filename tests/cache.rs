@@ -4,7 +4,7 @@ mod common;
 
 use std::fs;
 
-use common::case::{findings, place};
+use common::case::{findings, location};
 use common::{HIP, Project};
 use fastrand::Rng;
 
@@ -78,7 +78,7 @@ fn a_macro_that_only_one_unit_defines_reaches_the_shared_header() {
         project.write("late/leaf.h", format!("#ifdef ON_HOST\n{BAD}#else\n{GOOD}#endif\n"));
         project.write("unit3.hip", format!("{prefix}{USER}"));
         let found = findings(&project, &BUILT_IN);
-        assert_eq!(found.iter().map(|finding| place(finding).0).collect::<Vec<_>>(), ["shared.h"]);
+        assert_eq!(found.iter().map(|finding| location(finding).0).collect::<Vec<_>>(), ["shared.h"]);
     }
 }
 
@@ -132,6 +132,6 @@ fn a_copy_of_a_library_is_not_the_projects_code() {
     let library = "#pragma once\nint host();\ntemplate <class T> __host__ __device__ int leaf(T) { return host(); }\n";
     project.write("late/thrust/leaf.h", library).write("late/leaf.h", "#include <thrust/leaf.h>\n");
     for flags in [&BUILT_IN[..], &["--rocm-path", "none", "--reference"]] {
-        assert_eq!(findings(&project, flags).iter().map(|one| place(one).0).collect::<Vec<_>>(), ["shared.h"]);
+        assert_eq!(findings(&project, flags).iter().map(|one| location(one).0).collect::<Vec<_>>(), ["shared.h"]);
     }
 }

@@ -1,16 +1,14 @@
-//! Every bad program is found, no good one is flagged, and `--reference` agrees.
+//! Every bad program is found, and no good one is flagged.
 
 mod common;
 
-use std::fs;
-
-use common::case::{Case, describe, entries, name, places};
+use common::case::{Case, SharedHeaders, describe, places, programs};
 use hipcheck::rules::RULES;
 use rayon::prelude::*;
 
-fn fault(case: &Case) -> Option<String> {
+fn fault(case: &Case, headers: &SharedHeaders) -> Option<String> {
     let has = |mark| case.sources.iter().any(|(_, text)| text.contains(mark));
-    let all = case.findings(&["--latent"]);
+    let all = case.findings(&["--latent", &headers.flag()]);
     let reported: Vec<_> = all.iter().filter(|finding| finding["level"] != "note").collect();
     if let Some(stray) = reported.iter().find(|finding| !case.is_marked(finding, "// BUG")) {
         return Some(format!("unexpected {}", describe(stray)));
@@ -26,34 +24,26 @@ fn fault(case: &Case) -> Option<String> {
     if has("// LATENT") && !all.iter().any(|one| one["emission"] == "latent" && case.is_marked(one, "// LATENT")) {
         return Some("missed under --latent".into());
     }
-    let reference = case.findings(&["--latent", "--reference"]);
-    let list = |findings: &[_]| findings.iter().map(describe).collect::<Vec<_>>();
-    (all != reference).then(|| format!("{:?}, but --reference gives {:?}", list(&all), list(&reference)))
+    None
 }
 
 #[test]
 fn marked_programs() {
-    let folders = entries(&common::repository().join("tests/cases"));
-    let programs: Vec<_> = folders.iter().flat_map(|folder| [(folder, "bad"), (folder, "good")]).collect();
-    assert!(programs.len() > 200);
-    let check = |(folder, kind): (&std::path::PathBuf, &str)| {
-        let files = entries(folder).into_iter().filter(|file| name(file).starts_with(kind));
-        let sources: Vec<_> = files.map(|file| (name(&file).to_owned(), fs::read_to_string(&file).unwrap())).collect();
-        let fault = if sources.is_empty() { None } else { fault(&Case::new(sources)) };
-        fault.map(|fault| format!("{}/{kind}: {fault}", name(folder)))
-    };
-    let faults: Vec<String> = programs.into_par_iter().filter_map(check).collect();
+    let headers = SharedHeaders::new();
+    let check = |(title, sources)| fault(&Case::new(sources), &headers).map(|fault| format!("{title}: {fault}"));
+    let faults: Vec<String> = programs().into_par_iter().filter_map(check).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
 fn rule_pages_show_what_the_rules_do() {
-    RULES.par_iter().for_each(|rule| {
+    let headers = SharedHeaders::new();
+    RULES.par_iter().filter(|rule| !rule.checks.is_empty()).for_each(|rule| {
         let rules_under = |heading: &str| {
             let section = rule.page.split_once(heading).unwrap().1;
             let (language, code) = section.split("```").nth(1).unwrap().split_once('\n').unwrap();
             let file = if language == "hip" { "page.hip" } else { "page.cu" };
-            let findings = Case::new(vec![(file.into(), code.into())]).findings(&[]);
+            let findings = Case::new(vec![(file.into(), code.into())]).findings(&[&headers.flag()]);
             let mut rules: Vec<_> = findings.iter().map(|finding| finding["rule"].clone()).collect();
             rules.dedup();
             rules

@@ -42,7 +42,7 @@ fn a_launch_of_an_unseen_kernel_is_listed() {
 #[test]
 fn an_excused_finding_is_counted() {
     let mut project = Project::new();
-    project.unit("a.hip", HIP, include_str!("cases/access-kept-in-global/good.hip"));
+    project.unit("a.hip", HIP, include_str!("cases/host-pointer-on-device/access-kept-in-global/good.hip"));
     let counts = coverage(&project);
     assert_eq!(counts["withheld"], 1);
     assert_eq!(counts["gaps"][0]["kind"], "withheld");

@@ -93,7 +93,7 @@ fn the_examples_work_from_any_path_with_or_without_an_sdk() {
 #[test]
 fn a_column_counts_characters_however_the_file_is_saved() {
     let code = "run<<<1, 1>>>([&] { *out = 1; }); }";
-    for (start, indent, place) in [
+    for (start, indent, location) in [
         (&b"#include \"gpu.h\"\nvoid f(int* out) {\n"[..], &b"  "[..], "3:18"),
         (b"\xef\xbb\xbf#include \"gpu.h\"\r\nvoid f(int* out) {\r\n", b"\t\t", "3:18"),
         (b"#include \"gpu.h\"\rvoid f(int* out) {\r", b"  ", "3:18"),
@@ -102,8 +102,8 @@ fn a_column_counts_characters_however_the_file_is_saved() {
     ] {
         let project = project_with(&[("a.hip", "")]);
         project.write("a.hip", [start, indent, code.as_bytes()].concat());
-        assert_eq!(findings(&project, &[]), [format!("a.hip:{place} reference-capture")]);
-        assert_has(&project.run(&[]).expect(1).out, &[&format!("a.hip:{place}"), code]);
+        assert_eq!(findings(&project, &[]), [format!("a.hip:{location} reference-capture")]);
+        assert_has(&project.run(&[]).expect(1).out, &[&format!("a.hip:{location}"), code]);
     }
 }
 

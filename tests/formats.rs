@@ -28,7 +28,7 @@ fn parsed(project: &Project, format: &str) -> Value {
 }
 
 /// The multitool checks the 2.1.0 schema too. Each line of the result is a rule that the log breaks.
-fn objections(project: &Project, log: &Value) -> Vec<String> {
+fn recovered_errors(project: &Project, log: &Value) -> Vec<String> {
     project.write("log.sarif", format!("{log:#}"));
     let mut multitool = command_in(project, tool("sarif-multitool"));
     multitool.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1").env("DOTNET_CLI_TELEMETRY_OPTOUT", "1");
@@ -46,9 +46,9 @@ fn sarif_is_what_github_reads() {
     let log = parsed(&project, "sarif");
     let run = &log["runs"][0];
     let [result] = &run["results"].as_array().unwrap()[..] else { panic!("not one result: {run:#}") };
-    let place = &result["locations"][0]["physicalLocation"];
-    assert_eq!(place["artifactLocation"]["uri"], "my%20src/%C3%A9.hip");
-    assert_eq!(place["region"], json!({ "startLine": 3, "startColumn": 18, "endLine": 3, "endColumn": 19 }));
+    let location = &result["locations"][0]["physicalLocation"];
+    assert_eq!(location["artifactLocation"]["uri"], "my%20src/%C3%A9.hip");
+    assert_eq!(location["region"], json!({ "startLine": 3, "startColumn": 18, "endLine": 3, "endColumn": 19 }));
     assert_eq!(
         (&result["ruleId"], &result["properties"]["emission"]),
         (&json!("reference-capture"), &json!("emitted"))
@@ -61,14 +61,14 @@ fn sarif_is_what_github_reads() {
         run["results"]
     );
 
-    assert_eq!(objections(&project, &log), NONE);
+    assert_eq!(recovered_errors(&project, &log), NONE);
     // The multitool passes a log that it cannot load, so these show that it reads this one.
     let mut spoilt = log.clone();
     spoilt["runs"][0]["surplus"] = json!(1);
-    assert_has(&objections(&project, &spoilt).concat(), &["JSON1"]);
+    assert_has(&recovered_errors(&project, &spoilt).concat(), &["JSON1"]);
     spoilt = log.clone();
     spoilt["runs"][0]["results"][0]["locations"] = json!([]);
-    assert_has(&objections(&project, &spoilt).concat(), &["GH1"]);
+    assert_has(&recovered_errors(&project, &spoilt).concat(), &["GH1"]);
 }
 
 #[test]

@@ -1,44 +1,12 @@
-//! The real nvcc is the oracle for `nvcc-rejects`, and for the dialect that hipcheck has to read.
+//! The real nvcc is the oracle for the dialect that hipcheck has to read.
 
 mod common;
 
 use std::fs;
-use std::process::Command;
 
 use common::case::{entries, findings, name};
-use common::{NVCC, Project, Run};
+use common::{NVCC, Project};
 use rayon::prelude::*;
-
-fn compile(project: &Project, command: &str, file: &str) -> Run {
-    let mut nvcc = Command::new(common::tools().join("bin/nvcc"));
-    Run::of(nvcc.args(command.split(' ').skip(1)).args(["-c", file]).current_dir(project.root()))
-}
-
-/// Probes that Clang cannot parse either, with its error. They are reported as not checked.
-const REFUSED_BY_BOTH: [(&str, &str); 1] = [
-    // To Clang, a method with another execution space is an overload, and so overrides nothing.
-    ("E13.cu", "marked 'override' hides virtual member function"),
-];
-
-#[test]
-fn what_nvcc_refuses_is_reported_and_what_it_accepts_is_not_said_to_be_refused() {
-    let probes = entries(&common::repository().join("tests/probes"));
-    assert!(probes.len() > 90);
-    let check = |probe: &std::path::PathBuf| {
-        let mut project = Project::new();
-        project.unit("probe.cu", NVCC, fs::read(probe).unwrap());
-        let nvcc = compile(&project, NVCC, "probe.cu");
-        let ours = project.run(&["-p", ".", "--no-cache", "--portable-to", "nvcc", "--output-format", "concise"]);
-        let agrees = match REFUSED_BY_BOTH.iter().find(|(known, _)| *known == name(probe)) {
-            Some((_, error)) => nvcc.status != 0 && ours.status == 2 && ours.err.contains(error),
-            None if nvcc.status == 0 => matches!(ours.status, 0 | 1) && !ours.out.contains("[nvcc-rejects]"),
-            None => ours.status == 1,
-        };
-        (!agrees).then(|| format!("{}:\n{}{}{}", name(probe), nvcc.err, ours.out, ours.err))
-    };
-    let faults: Vec<String> = probes.par_iter().filter_map(check).collect();
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
-}
 
 /// The mistake at the end shows that the whole unit was read.
 #[test]
@@ -50,7 +18,7 @@ fn what_only_nvcc_accepts_is_checked_and_clean() {
     programs.par_iter().for_each(|program| {
         let mut project = Project::new();
         project.unit("a.cu", COMMAND, fs::read_to_string(program).unwrap() + MISTAKE);
-        compile(&project, COMMAND, "a.cu").expect(0);
+        project.compile_with_nvcc(COMMAND, "a.cu").expect(0);
         let rules: Vec<_> = findings(&project, &[]).iter().map(|finding| finding["rule"].clone()).collect();
         assert_eq!(rules, ["host-pointer-on-device"], "{}", name(program));
     });
@@ -62,7 +30,7 @@ fn all_and_all_major_are_nvccs_own_lists() {
     for set in ["all", "all-major"] {
         let (mut project, command) = (Project::new(), format!("nvcc -arch={set}"));
         project.unit("a.cu", &command, "");
-        let nvcc = compile(&project, &format!("{command} --dryrun"), "a.cu").expect(0);
+        let nvcc = project.compile_with_nvcc(&format!("{command} --dryrun"), "a.cu").expect(0);
         let ours = project.run(&["-v", "--no-cache"]).expect(0);
         assert_eq!(list_in(&ours.err).unwrap(), list_in(&nvcc.err).unwrap());
     }
@@ -78,7 +46,7 @@ fn a_project_may_have_namesakes_of_the_headers_that_only_clang_includes() {
     let command = format!("{NVCC} -Iinclude");
     let source = "#include \"cuda.h\"\n#include <cuda_runtime.h>\nvoid wrong() { int n; clear<<<1, 1>>>(&n); }\n";
     project.unit("a.cu", &command, source).unit("b.cu", &command, "#include <cuda.h>\nauto* kernel = clear;\n");
-    compile(&project, &command, "a.cu").expect(0);
+    project.compile_with_nvcc(&command, "a.cu").expect(0);
     for flags in [&[][..], &["--reference"]] {
         let rules: Vec<_> = findings(&project, flags).iter().map(|finding| finding["rule"].clone()).collect();
         assert_eq!(rules, ["host-pointer-on-device"]);

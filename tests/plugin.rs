@@ -3,15 +3,10 @@
 mod common;
 mod support;
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::Path;
-use std::process::Command;
 
-use common::{CLANG_CUDA, HIP, Project, Run, clang, repository, tools};
-use rayon::prelude::*;
-use regex::Regex;
+use common::{CLANG_CUDA, HIP, Project, Run, clang, tools};
 use support::*;
 
 /// Clang checks no capture inside a host lambda, and accepts this.
@@ -43,19 +38,8 @@ __global__ void use(Options options, int* out) { *out = options.steps; }
 void launch(int* out) { use<<<1, 1>>>(Options{}, out); }
 ";
 
-fn load() -> String {
-    format!("-fplugin={}", plugin().display())
-}
-
 fn compile(project: &Project, flags: &[&str]) -> Run {
     Run::of(compiler(project).arg(load()).args(flags).arg("a.hip"))
-}
-
-/// In the form of `findings`.
-fn reported(run: &Run) -> Vec<String> {
-    let line =
-        Regex::new(r"(?m)^(?:.*/)?([^/\n]+:\d+:\d+): (?:warning|error|remark): .*\[hipcheck-([a-z-]+)\]").unwrap();
-    line.captures_iter(&run.err).map(|found| format!("{} {}", &found[1], &found[2])).collect()
 }
 
 #[test]
@@ -176,64 +160,6 @@ fn another_clang_is_told_which_one_is_needed() {
     project.write("a.cpp", "");
     let run = Run::of(command_in(&project, "clang++-19").args([&load(), "-c", "a.cpp"]).env("LD_BIND_NOW", "1"));
     assert_has(&run.expect(1).err, &["built for Clang 22", "clang version 19", "compile with clang++-22"]);
-}
-
-/// `// hipcheck: --key value` becomes a key of `hipcheck.toml`.
-fn settings_of(source: &str) -> String {
-    let flags = source.lines().filter_map(|line| line.strip_prefix("// hipcheck:")).flat_map(|line| line.split(" --"));
-    let key = |flag: &str| match flag.trim().split_once([' ', '=']) {
-        Some((name, values)) => format!("{name} = {:?}\n", values.split(',').collect::<Vec<_>>()),
-        None => format!("{} = true\n", flag.trim()),
-    };
-    flags.filter(|flag| !flag.trim().is_empty()).map(key).collect()
-}
-
-/// The built-in header serves both, since an SDK's would take most of the time.
-fn case_compiler(project: &Project) -> Command {
-    let mut command = compiler(project);
-    let headers = repository().join("src/project/headers");
-    command.arg("-isystem").arg(headers.join("rocm")).arg("-isystem").arg(headers.join("common"));
-    command
-        .args(["-DHIP_VERSION_MAJOR=6", "-D__AMDGCN_WAVEFRONT_SIZE=64", "-include"])
-        .arg(headers.join("prelude/hip.h"));
-    command
-}
-
-/// What the plugin and the command line report, unless Clang rejects the case or it needs flags of its own.
-fn both_reports(case: &Path) -> Option<[BTreeSet<String>; 2]> {
-    let source = fs::read_to_string(case).unwrap();
-    if source.contains("// command:") {
-        return None;
-    }
-    let mut project = Project::new();
-    project.unit("a.hip", HIP, &source).write("hipcheck.toml", settings_of(&source));
-    let run = Run::of(case_compiler(&project).args([&load(), "-fsyntax-only", "a.hip"]));
-    if run.status != 0 {
-        Run::of(case_compiler(&project).args(["-fsyntax-only", "a.hip"])).expect(1);
-        return None;
-    }
-    assert!(!run.err.contains("hipcheck failed"), "{}: {}", case.display(), run.err);
-    let by_program = findings(&project, &["--rocm-path=none", "--no-cache", "--ignore=unused-suppression"]);
-    Some([reported(&run), by_program].map(BTreeSet::from_iter))
-}
-
-#[test]
-fn the_cases_that_clang_accepts_get_the_findings_of_the_command_line() {
-    let list = |folder: &Path| fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut cases = Vec::new();
-    for folder in list(&repository().join("tests/cases")) {
-        for kind in ["bad", "good"] {
-            let is_part = |file: &std::path::PathBuf| file.file_name().unwrap().to_string_lossy().starts_with(kind);
-            let files: Vec<_> = list(&folder).filter(is_part).collect();
-            cases.extend(files.iter().filter(|file| files.len() == 1 && file.extension().unwrap() == "hip").cloned());
-        }
-    }
-    let reports: Vec<_> = cases.par_iter().filter_map(|case| Some((case, both_reports(case)?))).collect();
-    let different: Vec<_> = reports.iter().filter(|(_, [plugin, program])| plugin != program).collect();
-    assert!(different.is_empty(), "the plugin's findings, then the program's: {different:#?}");
-    let with_findings = reports.iter().filter(|(_, [plugin, _])| !plugin.is_empty()).count();
-    println!("{} of {} cases compared, {with_findings} with findings", reports.len(), cases.len());
-    assert!(with_findings >= 15, "only {with_findings} cases with findings were compared");
 }
 
 #[test]

@@ -1,18 +1,12 @@
-// The whole boundary between Rust and Clang. Facts cross it as JSON, in the shapes of `src/facts`.
+// The whole boundary between Rust and Clang. Facts cross it as JSON, in the shapes of `src/facts`, and lowered
+// functions as the structs of `ir.h`.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "ir.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-typedef struct {
-  const char* data;
-  size_t size;
-} hc_text;
 
 typedef struct {
   const hc_text* data;
@@ -30,8 +24,8 @@ typedef struct {
   hc_texts aliases;
   // Files whose path within an include folder begins like this are a library's, as those in a system folder are.
   hc_texts library_prefixes;
-  // Flows say where a field or an enumerator with one of these names is read, and signatures of methods which of
-  // them are macros.
+  // An enumerator with one of these names keeps it when it is lowered, and signatures of methods say which of them
+  // are macros.
   hc_texts watched_names;
 } hc_vocabulary;
 
@@ -39,8 +33,8 @@ typedef enum {
   HC_ROOTS,
   HC_BODY,      // of a symbol
   HC_SIGNATURE, // of a symbol
-  HC_FLOW,      // of a symbol
-  HC_SHAPE,     // of a type
+  HC_LOWER,     // a symbol; the answer says whether `hc_lowered` has it
+  HC_LAYOUT,    // of a type
   HC_EMISSION,
   HC_IR,
   // A plugin cannot ask the rest.
@@ -51,6 +45,9 @@ typedef enum {
 
 // The answer lives until the next question.
 hc_text hc_ask(hc_tree* tree, hc_question question, uint32_t id);
+
+// It lives until the next question.
+hc_function hc_lowered(const hc_tree* tree);
 
 // A caller and a callee that overload resolution kept apart. It means the same in every run of one job.
 typedef struct {

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pass::Pass;
-use crate::facts::{Key, Member, Shape, ShapeId, Side, Site};
+use crate::facts::{Key, LayoutId, Location, Member, Side, TypeLayout};
 
 #[derive(Clone)]
 pub enum Difference {
@@ -20,7 +20,7 @@ pub struct Mismatch {
     pub member: Option<String>,
     pub difference: Difference,
     /// That member's declaration, then those of the members that hold it.
-    pub sites: Vec<Site>,
+    pub locations: Vec<Location>,
     /// The host's types on the way.
     pub causes: Vec<Key>,
 }
@@ -29,7 +29,7 @@ pub struct Comparison<'a> {
     host: &'a Pass<'a>,
     device: &'a Pass<'a>,
     looked_into: [FxHashSet<Key>; 2],
-    known: FxHashMap<(ShapeId, ShapeId), Option<Mismatch>>,
+    known: FxHashMap<(LayoutId, LayoutId), Option<Mismatch>>,
 }
 
 /// The classes whose layout emitted code depends on.
@@ -39,8 +39,8 @@ fn looked_into(pass: &Pass) -> FxHashSet<Key> {
     bodies.flat_map(|(_, body)| body.layouts.iter().copied().chain(body.constants.iter().map(sized))).collect()
 }
 
-fn describe(shape: &Shape) -> String {
-    format!("`{}` (size {}, alignment {})", shape.name, shape.size, shape.align)
+fn describe(layout: &TypeLayout) -> String {
+    format!("`{}` (size {}, alignment {})", layout.name, layout.size, layout.align)
 }
 
 impl<'a> Comparison<'a> {
@@ -49,52 +49,52 @@ impl<'a> Comparison<'a> {
     }
 
     /// An `indirect` object is not copied whole, so its layout matters only if both sides look inside.
-    pub fn of(&mut self, shapes: (ShapeId, ShapeId), indirect: bool) -> Option<Mismatch> {
-        let (own, theirs) = (self.host.facts.shapes.get(&shapes.0)?, self.device.facts.shapes.get(&shapes.1)?);
+    pub fn of(&mut self, layouts: (LayoutId, LayoutId), indirect: bool) -> Option<Mismatch> {
+        let (own, theirs) = (self.host.facts.layouts.get(&layouts.0)?, self.device.facts.layouts.get(&layouts.1)?);
         let is_shared = || self.looked_into[0].contains(&own.key) && self.looked_into[1].contains(&theirs.key);
-        let is_unrelated = own.place.is_some() && !is_shared() || own.place.is_none() && own.key != theirs.key;
+        let is_unrelated = own.location.is_some() && !is_shared() || own.location.is_none() && own.key != theirs.key;
         if own.size == 0 || theirs.size == 0 || (indirect && is_unrelated) {
             return None;
         }
-        if let Some(known) = self.known.get(&shapes) {
+        if let Some(known) = self.known.get(&layouts) {
             return known.clone();
         }
         // A class may point to itself.
-        self.known.insert(shapes, None);
+        self.known.insert(layouts, None);
         let mut mismatch = self.compare(own, theirs);
         mismatch.iter_mut().for_each(|mismatch| mismatch.causes.push(own.key));
-        self.known.insert(shapes, mismatch.clone());
+        self.known.insert(layouts, mismatch.clone());
         mismatch
     }
 
-    fn compare(&mut self, own: &Shape, theirs: &Shape) -> Option<Mismatch> {
+    fn compare(&mut self, own: &TypeLayout, theirs: &TypeLayout) -> Option<Mismatch> {
         if let Some(pointees) = own.pointee.zip(theirs.pointee) {
             // Nothing shows whether the host ever looks at a number behind a pointer.
-            let pointee = self.host.facts.shapes.get(&pointees.0)?;
-            return self.of(pointees, true).filter(|mismatch| mismatch.member.is_some() || pointee.place.is_some());
+            let pointee = self.host.facts.layouts.get(&pointees.0)?;
+            return self.of(pointees, true).filter(|mismatch| mismatch.member.is_some() || pointee.location.is_some());
         }
         let differs = (own.size, own.align) != (theirs.size, theirs.align);
         let inner = match own.element.zip(theirs.element) {
             Some(elements) => self.of(elements, false),
-            None if own.key == theirs.key || (differs && own.place.is_some() && theirs.place.is_some()) => {
+            None if own.key == theirs.key || (differs && own.location.is_some() && theirs.location.is_some()) => {
                 self.compare_members(own, theirs, differs)
             }
             None => None,
         };
-        let is_number = |shape: &Shape| shape.place.is_none() && shape.element.is_none();
+        let is_number = |layout: &TypeLayout| layout.location.is_none() && layout.element.is_none();
         let changes_meaning = is_number(own) && is_number(theirs) && own.floating != theirs.floating;
         inner.or_else(|| {
             (differs || changes_meaning).then(|| Mismatch {
                 name: own.name.clone(),
                 member: None,
                 difference: Difference::Type(describe(own), describe(theirs)),
-                sites: Vec::new(),
+                locations: Vec::new(),
                 causes: Vec::new(),
             })
         })
     }
 
-    fn compare_members(&mut self, own: &Shape, theirs: &Shape, differs: bool) -> Option<Mismatch> {
+    fn compare_members(&mut self, own: &TypeLayout, theirs: &TypeLayout, differs: bool) -> Option<Mismatch> {
         // Several bases may be made from one template, and several members may have no name.
         let twin = |member: &Member, own: &[Member], others: &[Member]| {
             let namesakes = |members: &[Member]| {
@@ -111,14 +111,14 @@ impl<'a> Comparison<'a> {
                 .is_some_and(|index| theirs.members[index].bit_offset != member.bit_offset)
         });
         // A library may spell the same bytes differently on each side.
-        let is_users = own.place.is_some_and(|place| self.host.facts.is_users(place));
+        let is_users = own.location.is_some_and(|location| self.host.facts.is_users(location));
         let is_closure = self.host.closure(own.key).is_some();
         let lone_matters = differs || is_closure || (is_users && moved.is_some());
         let at = |pass: &Pass, member: &Member, difference| Mismatch {
             name: own.name.clone(),
             member: Some(member.name.clone()),
             difference,
-            sites: vec![pass.site(member.place)],
+            locations: vec![pass.locate(member.location)],
             causes: Vec::new(),
         };
         for index in 0..own.members.len().max(theirs.members.len()) {
@@ -137,9 +137,9 @@ impl<'a> Comparison<'a> {
                 }
                 continue;
             };
-            match self.of((member.shape, other.shape), false) {
+            match self.of((member.layout, other.layout), false) {
                 Some(mut inner) if inner.member.is_some() => {
-                    inner.sites.push(self.host.site(member.place));
+                    inner.locations.push(self.host.locate(member.location));
                     return Some(inner);
                 }
                 Some(inner) if is_users || differs => {

@@ -1,13 +1,10 @@
-//! Pure functions of the facts.
+//! Pure functions of the facts and the IR.
 
 pub mod conditionals;
-pub mod dialect;
 pub mod directives;
-pub mod emission;
 pub mod layout;
-pub mod memory;
 pub mod models;
 pub mod pass;
-pub mod scope;
-pub mod spelling;
-pub mod target;
+pub mod points_to;
+pub mod reachability;
+pub mod residency;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::facts::{By, Side, Signature};
+use crate::facts::{PassedBy, Side, Signature};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -52,7 +52,7 @@ pub struct Model {
     /// It returns the pointer that its object or first argument is or wraps.
     pub forwards: bool,
     /// It follows every raw pointer, and every iterator of a `std::vector`, that it is given.
-    pub follows: Option<Follower>,
+    pub follows: Option<Dereferencer>,
     /// It follows nothing if its first argument is a null `void*`, but only says how much scratch memory it needs.
     pub sizes_scratch: bool,
     /// It writes through its variadic arguments and its references to numbers, like `scanf` or `>>`.
@@ -88,7 +88,7 @@ pub struct DeviceAttribute {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Follower {
+pub enum Dereferencer {
     /// On whichever side calls it.
     Caller,
     /// On the device.
@@ -185,9 +185,17 @@ struct Table {
     parallel_namespaces: Vec<String>,
     transparent: Vec<String>,
     plain_iterators: Vec<String>,
+    first_element_methods: Vec<String>,
+    stored_code_methods: Vec<String>,
+    keeps_contents: Vec<String>,
+    replaceable: Vec<String>,
+    class_allocators: Vec<String>,
+    element_allocators: Vec<String>,
     per_thread_suffixes: Vec<String>,
     unified_memory_queries: Vec<String>,
     large_bar_queries: Vec<String>,
+    policy_base: String,
+    iterator_words: Vec<String>,
     device_policies: Vec<String>,
     host_policies: Vec<String>,
     function: Vec<Model>,
@@ -195,6 +203,14 @@ struct Table {
 
 static TABLE: LazyLock<Table> =
     LazyLock::new(|| toml::from_str(include_str!("models.toml")).expect("a test parses the built-in table"));
+
+fn is_listed(list: &[String], name: &str) -> bool {
+    list.iter().any(|listed| listed == name)
+}
+
+fn is_listed_method(list: &[String], name: &str) -> bool {
+    list.iter().any(|method| name.strip_suffix(method).is_some_and(|class| class.ends_with("::")))
+}
 
 pub struct Models {
     rows: Vec<Model>,
@@ -226,7 +242,8 @@ impl Models {
             .filter(|row| self.rows[*row].when.as_ref().is_none_or(holds))
             .min()?;
         let is_built_in = row >= self.rows.len() - TABLE.function.len();
-        (!(is_built_in && defined_by_user && !name.contains("::"))).then(|| &self.rows[row])
+        let is_namesake = is_built_in && defined_by_user && !name.contains("::");
+        (!is_namesake).then(|| &self.rows[row])
     }
 
     /// With a default stream for each thread, the SDKs' macros turn `cudaMemcpy` into `cudaMemcpy_ptds`.
@@ -263,17 +280,49 @@ impl Models {
 
     /// The name belongs to a library that launches kernels.
     pub fn is_parallel(name: &str) -> bool {
-        TABLE.parallel_namespaces.iter().any(|space| name.split("::").next() == Some(space))
+        TABLE
+            .parallel_namespaces
+            .iter()
+            .any(|space| name.strip_prefix(space).is_some_and(|rest| rest.starts_with("::")))
     }
 
     pub fn is_plain_iterator(class: &str) -> bool {
-        TABLE.plain_iterators.iter().any(|known| known == class)
+        is_listed(&TABLE.plain_iterators, class)
+    }
+
+    pub fn gives_first_element(name: &str) -> bool {
+        is_listed_method(&TABLE.first_element_methods, name)
+    }
+
+    pub fn runs_stored_code(name: &str) -> bool {
+        is_listed_method(&TABLE.stored_code_methods, name)
+    }
+
+    pub fn keeps_contents(name: &str) -> bool {
+        is_listed(&TABLE.keeps_contents, name)
+    }
+
+    pub fn is_replaceable(name: &str) -> bool {
+        is_listed(&TABLE.replaceable, name)
+    }
+
+    /// The class whose objects a function of the user's allocates, going by its name.
+    pub fn class_allocated_by<'a>(name: &'a str, signature: &'a Signature) -> Option<&'a str> {
+        let (scope, own_name) = name.rsplit_once("::").unwrap_or(("", name));
+        let class = if is_listed(&TABLE.class_allocators, own_name) {
+            scope
+        } else if is_listed(&TABLE.element_allocators, own_name) {
+            &signature.result.class
+        } else {
+            ""
+        };
+        (!class.is_empty()).then_some(class)
     }
 
     /// The side on which a Thrust algorithm that the host calls follows its raw pointers, if that is certain.
     pub fn side_by_policy(signature: &Signature) -> Option<Side> {
         if let Some(policy) =
-            signature.parameters.iter().find(|parameter| parameter.class.ends_with("execution_policy_base"))
+            signature.parameters.iter().find(|parameter| parameter.class.ends_with(&TABLE.policy_base))
         {
             let is_among =
                 |prefixes: &[String]| prefixes.iter().any(|prefix| policy.first_argument.starts_with(prefix));
@@ -281,23 +330,22 @@ impl Models {
                 .then_some(Side::Device)
                 .or(is_among(&TABLE.host_policies).then_some(Side::Host));
         }
-        // Any iterator but a raw pointer may bring a system of its own.
-        let is_functor =
-            |class: &str| !["iter", "ptr", "pointer"].iter().any(|word| class.to_lowercase().contains(word));
-        signature
-            .parameters
-            .iter()
-            .all(|parameter| parameter.by == By::Pointer || is_functor(&parameter.class))
-            .then_some(Side::Host)
+        let is_iterator = |class: &str| TABLE.iterator_words.iter().any(|word| class.to_lowercase().contains(word));
+        let has_iterator = signature.parameters.iter().any(|it| it.by != PassedBy::Pointer && is_iterator(&it.class));
+        (!has_iterator).then_some(Side::Host)
     }
 
     /// The fields and enumerators by which a program asks whether a side can use the other's memory, with that side.
-    pub fn access_queries() -> impl Iterator<Item = (&'static str, Side)> {
+    fn access_queries() -> impl Iterator<Item = (&'static str, Side)> {
         let of = |names: &'static [String], side| names.iter().map(move |name| (name.as_str(), side));
         of(&TABLE.unified_memory_queries, Side::Device).chain(of(&TABLE.large_bar_queries, Side::Host))
     }
 
-    /// The fields, enumerators and macros that the facts have to tell of.
+    pub fn side_of_access_query(name: &str) -> Option<Side> {
+        Self::access_queries().find(|(query, _)| *query == name).map(|(_, side)| side)
+    }
+
+    /// The enumerators and macros that the facts have to tell of.
     pub fn watched_names(&self) -> impl Iterator<Item = &str> {
         let macros = self.rows.iter().flat_map(|model| &model.when).flat_map(|when| &when.unless_defined);
         macros.map(String::as_str).chain(Self::access_queries().map(|(name, _)| name as &str))

@@ -1,53 +1,18 @@
-//! The facts of one pass, with the indexes that the rules share.
+//! The module of one pass, with the indexes that the rules share.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::emission::Reach;
-use crate::facts::{Closure, Facts, File, Key, Reference, ReferenceKind, Side, Site, Spot, Symbol, SymbolId};
-
-/// Who refers to each symbol, and by which of their references.
-pub struct Users(Vec<Vec<(SymbolId, usize)>>);
-
-impl Users {
-    pub fn new(facts: &Facts) -> Self {
-        let mut users = vec![Vec::new(); facts.symbols.len()];
-        for (user, body) in facts.definitions() {
-            for (index, reference) in body.references.iter().enumerate() {
-                users[reference.to].push((user, index));
-            }
-        }
-        Self(users)
-    }
-
-    pub fn of<'a>(&'a self, facts: &'a Facts, symbol: SymbolId) -> impl Iterator<Item = (SymbolId, &'a Reference)> {
-        self.0[symbol].iter().map(|(user, index)| (*user, &facts.references(*user)[*index]))
-    }
-
-    /// The goals, and whatever leads to one without passing a symbol that `stops`.
-    pub fn leading_to(
-        &self,
-        goals: impl Iterator<Item = SymbolId>,
-        stops: impl Fn(SymbolId) -> bool,
-    ) -> FxHashSet<SymbolId> {
-        let mut found: FxHashSet<SymbolId> = goals.collect();
-        let mut stack: Vec<SymbolId> = found.iter().copied().collect();
-        while let Some(symbol) = stack.pop() {
-            if !stops(symbol) {
-                stack.extend(self.0[symbol].iter().map(|(user, _)| *user).filter(|user| found.insert(*user)));
-            }
-        }
-        found
-    }
-
-    pub fn leading_to_kernels(&self, facts: &Facts) -> FxHashSet<SymbolId> {
-        self.leading_to((0..facts.symbols.len()).filter(|symbol| facts.symbols[*symbol].kernel().is_some()), |_| false)
-    }
-}
+use super::reachability::Users;
+use super::reachability::emission::Reach;
+use crate::dataflow::reachable;
+use crate::facts::{Closure, Facts, File, FileOffset, Key, Location, Reference, ReferenceKind, Side, Symbol, SymbolId};
+use crate::ir::{Function, Module};
 
 pub struct Pass<'a> {
+    pub module: &'a Module,
     pub facts: &'a Facts,
     pub emitted: Reach,
     pub used: Reach,
@@ -60,7 +25,8 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(facts: &'a Facts, relocatable: bool) -> Self {
+    pub fn new(module: &'a Module, relocatable: bool) -> Self {
+        let facts = &module.facts;
         let closures = facts
             .definitions()
             .flat_map(|(owner, body)| body.closures.iter().map(move |closure| (closure.key, (owner, closure))));
@@ -69,6 +35,7 @@ impl<'a> Pass<'a> {
         let rank = |file: &Arc<File>| files.partition_point(|other| other.path.as_os_str() < file.path.as_os_str());
         Self {
             file_ranks: facts.files.iter().map(rank).collect(),
+            module,
             facts,
             emitted: Reach::emitted(facts),
             used: Reach::used(facts, relocatable),
@@ -88,8 +55,8 @@ impl<'a> Pass<'a> {
         &self.facts.symbols[id]
     }
 
-    pub fn site(&self, spot: Spot) -> Site {
-        self.facts.site(spot)
+    pub fn locate(&self, file_offset: FileOffset) -> Location {
+        self.facts.locate(file_offset)
     }
 
     pub fn find(&self, key: Key) -> Option<SymbolId> {
@@ -101,6 +68,14 @@ impl<'a> Pass<'a> {
         self.find(key).filter(|id| self.facts.body(*id).is_some())
     }
 
+    /// The user's own functions that are lowered, in the order of the sources.
+    pub fn users_functions(&self) -> impl Iterator<Item = (SymbolId, Function)> {
+        let is_users_function =
+            |id| self.symbol(id).function.is_some() && self.facts.is_users(self.symbol(id).location);
+        let module = self.module;
+        self.in_order(is_users_function).into_iter().filter_map(move |id| Some((id, module.function(id)?)))
+    }
+
     /// With the symbol whose body holds it.
     pub fn closure(&self, key: Key) -> Option<(SymbolId, &'a Closure)> {
         self.closures.get(&key).copied()
@@ -108,19 +83,22 @@ impl<'a> Pass<'a> {
 
     /// The wanted definitions, in an order that does not depend on what was precompiled.
     pub fn in_order(&self, wanted: impl Fn(SymbolId) -> bool) -> Vec<SymbolId> {
-        let mut symbols: Vec<SymbolId> = self.facts.definitions().map(|(id, _)| id).filter(|id| wanted(*id)).collect();
+        self.sorted(self.facts.definitions().map(|(id, _)| id).filter(|id| wanted(*id)).collect())
+    }
+
+    pub fn sorted(&self, mut symbols: Vec<SymbolId>) -> Vec<SymbolId> {
         symbols.sort_by_key(|id| {
-            let Symbol { place, key, .. } = self.symbol(*id);
-            (self.file_ranks[place.0], place.1, *key)
+            let Symbol { location, key, .. } = self.symbol(*id);
+            (self.file_ranks[location.0], location.1, *key)
         });
         symbols
     }
 
     /// The first place where the user's emitted code uses a symbol, directly or through a library.
-    pub fn live_entrance_to(&self, symbol: SymbolId) -> Option<Site> {
+    pub fn live_entrance_to(&self, symbol: SymbolId) -> Option<Location> {
         let entrances = self.entrances_to(symbol);
         let live = entrances.iter().find(|(user, reference)| !reference.dead && self.emitted.contains(*user));
-        live.map(|(_, reference)| self.site(reference.place))
+        live.map(|(_, reference)| self.locate(reference.location))
     }
 
     pub fn leads_to_kernel(&self, symbol: SymbolId) -> bool {
@@ -150,9 +128,7 @@ impl<'a> Pass<'a> {
     /// function that holds it.
     pub fn entrances_to(&self, symbol: SymbolId) -> Vec<(SymbolId, &Reference)> {
         let mut entrances = Vec::new();
-        let mut seen = FxHashSet::from_iter([symbol]);
-        let mut stack = vec![symbol];
-        while let Some(current) = stack.pop() {
+        reachable([symbol], |&current, library_users| {
             // Host code gets to emitted device code only by way of a kernel.
             let stays_emitted = self.emitted.contains(current) && self.symbol(current).kernel().is_none();
             for (user, reference) in self.users().of(self.facts, current) {
@@ -160,14 +136,14 @@ impl<'a> Pass<'a> {
                 if stays_emitted && !(is_live && self.emitted.contains(user)) {
                     continue;
                 }
-                if self.facts.is_users(reference.place) {
+                if self.facts.is_users(reference.location) {
                     entrances.push((user, reference));
-                } else if seen.insert(user) {
-                    stack.push(user);
+                } else {
+                    library_users.push(user);
                 }
             }
-        }
-        entrances.sort_by_cached_key(|(user, reference)| (self.site(reference.place), self.symbol(*user).key));
+        });
+        entrances.sort_by_cached_key(|(user, reference)| (self.locate(reference.location), self.symbol(*user).key));
         entrances
     }
 }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::store::{Store, digest};
 use crate::sync::{Memo, lock};
 
-const MOST_STAMPS: usize = 100_000;
+const MAX_STAMPS: usize = 100_000;
 
 /// What the file system answered. A header that was looked for and missed counts too, since it could appear.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,7 +91,7 @@ impl Inspector {
     pub fn save(&self, store: &Store, key: Hash) {
         if self.has_learnt.load(Ordering::Relaxed) && store.lasts() {
             let mut hashes = lock(&self.hashes);
-            if hashes.len() > MOST_STAMPS {
+            if hashes.len() > MAX_STAMPS {
                 hashes.clear();
             }
             store.put(key, &*hashes);

@@ -26,7 +26,7 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub check: Check,
+    pub check: CheckArgs,
 }
 
 #[derive(Debug, Subcommand)]
@@ -55,7 +55,7 @@ pub enum Generate {
 }
 
 #[derive(Debug, Args)]
-pub struct Check {
+pub struct CheckArgs {
     #[command(flatten)]
     pub inputs: Inputs,
     #[command(flatten)]
@@ -121,6 +121,9 @@ pub struct Common {
     /// Parse every unit whole, share and skip nothing, and generate all code.
     #[arg(long, hide = true)]
     pub reference: bool,
+    /// Print the IR and the summary of each function with this name.
+    #[arg(long, hide = true, value_name = "FUNCTION")]
+    pub dump: Option<String>,
     #[command(flatten)]
     pub options: Options,
 }

@@ -10,10 +10,10 @@ use super::console::Console;
 use super::vetting::{self, Recheck};
 use crate::finding::Outcome;
 use crate::report::baseline::Baseline;
-use crate::report::fix::{self, Plan};
+use crate::report::fix::{self, FixPlan};
 use crate::report::formats::Report;
 use crate::report::source::Sources;
-use crate::report::summary::{Summary, counted};
+use crate::report::totals::{Totals, counted};
 use crate::report::triage::Triage;
 use crate::report::{Error, coverage, write};
 use crate::settings::Settings;
@@ -72,14 +72,14 @@ impl<'a> Conclusion<'a> {
             }
         }
         if self.actions.fix {
-            let plan = Plan::new(&triage.shown, &sources, self.started);
+            let plan = FixPlan::new(&triage.shown, &sources, self.started);
             plan.apply()?;
             triage.fixed = triage.shown.extract_if(.., |finding| plan.repairs(finding)).count();
         }
 
-        let summary = Summary::new(&outcome, &triage);
+        let summary = Totals::new(&outcome, &triage);
         let delivered = if self.actions.diff {
-            self.deliver_diff(&Plan::new(&triage.shown, &sources, self.started), console)
+            self.deliver_diff(&FixPlan::new(&triage.shown, &sources, self.started), console)
         } else {
             let report = Report {
                 findings: &triage.shown,
@@ -120,7 +120,7 @@ impl<'a> Conclusion<'a> {
         }
     }
 
-    fn deliver_diff(&self, plan: &Plan, console: &mut Console<impl Write, impl Write>) -> Result<(), Error> {
+    fn deliver_diff(&self, plan: &FixPlan, console: &mut Console<impl Write, impl Write>) -> Result<(), Error> {
         let patch = plan.diff(self.working_directory);
         if let Some(path) = self.actions.output_file() {
             return write::file(path, &patch);

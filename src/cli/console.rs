@@ -8,7 +8,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use rustc_hash::FxHashMap;
 
 use crate::finding::{Failure, Outcome};
-use crate::report::summary::counted;
+use crate::report::totals::counted;
 use crate::report::{Error, escape, paths};
 
 pub struct Console<Out = io::Stdout, Log = io::Stderr> {

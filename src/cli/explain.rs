@@ -1,6 +1,7 @@
 //! `hipcheck explain`.
 
-use crate::report::{Error, catalog};
+use crate::report::Error;
+use crate::rules::catalog;
 use crate::settings::suggest::did_you_mean;
 
 pub fn page(written: &str) -> Result<String, Error> {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::CommandFactory;
 
 use super::args::Cli;
-use crate::report::{Error, catalog, write};
+use crate::report::{Error, write};
+use crate::rules::catalog;
 use crate::settings::Options;
 
 const NOTICE: &str = "<!-- Written by `cargo run -- generate docs .`; edit the source instead. -->\n\n";

@@ -16,13 +16,13 @@ use std::process::ExitCode;
 
 use bytesize::ByteSize;
 
-use self::args::{Check, Clean, Cli, Command, Common, Doctor, Generate, Inputs, Merge};
+use self::args::{CheckArgs, Clean, Cli, Command, Common, Doctor, Generate, Inputs, Merge};
 use self::conclusion::Conclusion;
 use self::console::Console;
 use self::signals::supervised;
 use crate::finding::Outcome;
 use crate::pipeline::{self, Request, Shard};
-use crate::report::summary::Summary;
+use crate::report::totals::Totals;
 use crate::report::triage::Triage;
 use crate::report::{escape, write};
 use crate::settings::{Options, Settings};
@@ -71,7 +71,7 @@ fn run(console: &mut Console) -> Result<Status> {
     Ok(Status::Clean)
 }
 
-fn check(Check { inputs, common, actions, shard }: &Check, console: &mut Console) -> Result<Status> {
+fn check(CheckArgs { inputs, common, actions, shard }: &CheckArgs, console: &mut Console) -> Result<Status> {
     let directory = working_directory()?;
     let settings = common.settings(&inputs.files, &directory)?;
     let request = request(inputs, common, &settings);
@@ -112,7 +112,7 @@ fn check_shard(
     let (outcome, bytes) = supervised(|bar| pipeline::check_shard(request, shard, bar))?;
     console.remarks_and_failures(&outcome, directory);
     write::file(&path, &bytes)?;
-    let units = Summary::new(&outcome, &Triage::default()).units();
+    let units = Totals::new(&outcome, &Triage::default()).units();
     console.say(&format!("shard {index}/{count}: {units}; wrote {} for `hipcheck merge`", path.display()));
     Ok(if outcome.failures.is_empty() { Status::Clean } else { Status::Trouble })
 }
@@ -163,6 +163,7 @@ fn request(inputs: &Inputs, common: &Common, settings: &Settings) -> Request {
         cache: settings.cache().map(Path::to_owned),
         cache_limit_bytes: settings.cache_limit_bytes,
         reference: common.reference,
+        dumped: common.dump.clone(),
         timeout: settings.timeout,
         memory_limit_bytes: settings.memory_limit_bytes,
         verbose: common.verbose,

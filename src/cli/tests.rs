@@ -2,7 +2,7 @@ use std::fs;
 use std::io::Write;
 
 use super::*;
-use crate::finding::{Emission, Finding, Level, Outcome, Place};
+use crate::finding::{Emission, Finding, Level, Location, Outcome};
 use crate::report::fixture::{Project, failure, finding};
 
 fn parse(line: &str) -> std::result::Result<Cli, clap::Error> {
@@ -16,7 +16,7 @@ struct Run {
 }
 
 fn conclude_to(out: impl Write, project: &Project, line: &str, outcome: Outcome) -> Result<(Status, String)> {
-    let Check { inputs, common, actions, .. } = parse(&line.replace('@', project.root.to_str().unwrap()))?.check;
+    let CheckArgs { inputs, common, actions, .. } = parse(&line.replace('@', project.root.to_str().unwrap()))?.check;
     let settings = common.settings(&inputs.files, &project.root)?;
     let mut console = Console { out, log: Vec::new(), colour_out: false, colour_log: false };
     let conclusion = Conclusion::prepare(&settings, &actions, &project.root)?;
@@ -38,7 +38,7 @@ fn outcome_of(project: &Project, files: &[(&str, &str)]) -> Outcome {
     let mut outcome = Outcome { checked: files.len(), ..Outcome::default() };
     for (name, code) in files {
         let file = project.write(name, code);
-        let at = |(offset, _)| finding("wrong-side-call", Place { file: file.clone(), offset: offset as u32 });
+        let at = |(offset, _)| finding("wrong-side-call", Location::new(file.clone(), offset as u32));
         outcome.findings.extend(code.match_indices("bad").map(at));
         outcome.sources.insert(file);
     }
@@ -50,7 +50,7 @@ fn flags_reach_the_request() {
     let project = Project::new();
     project.write("hipcheck.toml", "build-path = 'build'");
     let line = "--latent a.cu --arch sm_80,sm_90 --extra-arg -DA --extra-arg=-DB --no-cache --timeout 9 -j2 -- -x cuda";
-    let Check { inputs, common, .. } = parse(line).unwrap().check;
+    let CheckArgs { inputs, common, .. } = parse(line).unwrap().check;
     let request = request(&inputs, &common, &common.settings(&[], &project.root).unwrap());
     assert_eq!((request.database, request.cache, request.files), (None, None, vec!["a.cu".into()]));
     assert_eq!(request.flags.unwrap(), ["-x", "cuda"]);
@@ -73,7 +73,7 @@ fn outside_any_tree_the_inputs_lead_to_the_settings() {
     let (project, elsewhere) = (Project::new(), Project::new());
     let file = project.write("hipcheck.toml", "");
     for line in [format!("{}/src/a.cu", project.root.display()), format!("-p {}/build", project.root.display())] {
-        let Check { inputs, common, .. } = parse(&line).unwrap().check;
+        let CheckArgs { inputs, common, .. } = parse(&line).unwrap().check;
         assert_eq!(common.settings(&inputs.files, &elsewhere.root).unwrap().file.as_ref(), Some(&file));
     }
 }

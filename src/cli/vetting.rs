@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::finding::{Finding, Outcome};
-use crate::report::fix::Plan;
+use crate::report::fix::FixPlan;
 use crate::report::source::Sources;
 
 /// Checks the units that these files are part of, with these texts in place of some.
@@ -21,15 +21,15 @@ struct Vetting<'a> {
 
 /// Offsets move with the edits, so findings are only counted.
 fn counts(outcome: &Outcome) -> BTreeMap<(&Path, &str), usize> {
-    let mistakes: BTreeSet<_> = outcome.findings.iter().map(|finding| (&finding.place, &*finding.rule)).collect();
+    let mistakes: BTreeSet<_> = outcome.findings.iter().map(|finding| (&finding.location, &*finding.rule)).collect();
     let mut counts = BTreeMap::new();
-    mistakes.into_iter().for_each(|(place, rule)| *counts.entry((&*place.file, rule)).or_default() += 1);
+    mistakes.into_iter().for_each(|(location, rule)| *counts.entry((&*location.file.path, rule)).or_default() += 1);
     counts
 }
 
 impl Vetting<'_> {
     fn is_harmless(&self, fixes: &[&Finding]) -> Result<bool, String> {
-        let plan = Plan::new(fixes.iter().copied(), self.sources, self.checked_at);
+        let plan = FixPlan::new(fixes.iter().copied(), self.sources, self.checked_at);
         let edited = plan.edited_files().map(|(file, text)| (file.to_owned(), text)).collect();
         let after = (self.recheck)(&self.files, edited)?;
         let before = counts(&self.before);
@@ -65,7 +65,7 @@ pub fn drop_harmful_fixes(
         return Ok(0);
     }
     let files: BTreeSet<&PathBuf> =
-        fixable.iter().flat_map(|finding| &finding.fix).map(|edit| &edit.place.file).collect();
+        fixable.iter().flat_map(|finding| &finding.fix).map(|edit| &edit.location.file.path).collect();
     let files: Vec<PathBuf> = files.into_iter().cloned().collect();
     let vetting = Vetting { before: recheck(&files, Vec::new())?, recheck, sources, checked_at, files };
     let mut accepted = Vec::new();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Closure, Key, ShapeId, Spot, SymbolId};
+use super::{Closure, FileOffset, Key, LayoutId, SymbolId};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -20,7 +20,7 @@ pub struct Body {
     pub layouts: Vec<Key>,
     /// The constants and functions that its result is computed from.
     pub returned: Vec<Key>,
-    pub queries: Vec<Query>,
+    pub queries: Vec<TypeQuery>,
     pub trait_uses: Vec<TraitUse>,
 }
 
@@ -54,6 +54,7 @@ pub enum Usage {
     Indexed,
     /// To a reference parameter of a function that is not constexpr.
     Bound,
+    BoundForConstexpr,
 }
 
 /// Only evaluated code refers to anything: an operand of `decltype` or `sizeof` has no reference.
@@ -61,7 +62,7 @@ pub enum Usage {
 #[serde(default, deny_unknown_fields)]
 pub struct Reference {
     pub to: SymbolId,
-    pub place: Spot,
+    pub location: FileOffset,
     pub kind: ReferenceKind,
     /// It is folded to a constant, or stands in a branch that a constant rules out.
     pub dead: bool,
@@ -69,7 +70,7 @@ pub struct Reference {
     /// The constants and functions that a host call's arguments are computed from.
     pub inputs: Vec<Key>,
     /// Classes whose address the call takes as `void*`.
-    pub passed_as_bytes: Vec<ShapeId>,
+    pub passed_as_bytes: Vec<LayoutId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,7 +89,7 @@ pub enum ConstructKind {
 #[serde(deny_unknown_fields)]
 pub struct Construct {
     pub kind: ConstructKind,
-    pub place: Spot,
+    pub location: FileOffset,
     #[serde(default)]
     pub dead: bool,
 }
@@ -100,30 +101,30 @@ pub struct Constant {
     pub key: Key,
     pub name: String,
     pub value: i64,
-    pub place: Spot,
+    pub location: FileOffset,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ConstantUse {
     pub constant: usize,
-    pub place: Spot,
+    pub location: FileOffset,
 }
 
 /// A call whose type is taken by `decltype`, `sizeof` or `auto`, here or in an alias that the body uses.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Query {
-    pub place: Spot,
+pub struct TypeQuery {
+    pub location: FileOffset,
     pub callee: SymbolId,
-    pub shape: ShapeId,
+    pub layout: LayoutId,
 }
 
 /// A type that was computed by giving a closure to a template.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TraitUse {
-    pub place: Spot,
+    pub location: FileOffset,
     pub name: String,
     pub closure: Key,
 }

@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{HiddenType, Key, Spot, SymbolId};
+use super::{FileOffset, HiddenType, Key, SymbolId};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Closure {
     pub key: Key,
-    pub place: Spot,
-    pub default_capture: Option<Spot>,
+    pub location: FileOffset,
+    pub default_capture: Option<FileOffset>,
     pub introducer_in_macro: bool,
     /// The lambda is written as an argument of a call.
     pub is_argument: bool,
@@ -59,21 +59,21 @@ pub struct Capture {
     pub name: String,
     pub kind: CaptureKind,
     /// Of an implicit capture, its first use.
-    pub place: Spot,
-    pub declared: Option<Spot>,
+    pub location: FileOffset,
+    pub declared: Option<FileOffset>,
     pub explicit: bool,
     pub init: bool,
     pub pack_element: bool,
-    /// It is a local reference that is bound directly to a global of the host.
-    pub aliases_global: bool,
+    /// The global that it is bound to, if it is a local reference that names one.
+    pub bound_to: Option<SymbolId>,
     pub array_rank: u32,
     pub class: String,
     pub trivially_copyable: bool,
     pub no_default_constructor: bool,
     pub no_copy_constructor: bool,
     pub has_mutable_members: bool,
-    /// Its last member is an array of at most one element, which may stand for more.
-    pub ends_in_short_array: bool,
+    /// If the last member of its class is an array. A flexible one has no elements.
+    pub last_array_length: Option<u64>,
     pub volatile: bool,
     pub size: i64,
     /// The variable is a reference or a structured binding.
@@ -81,17 +81,47 @@ pub struct Capture {
     /// Of its class, near and far.
     pub bases: Vec<String>,
     pub types: Vec<HiddenType>,
-    /// The body copies its value or passes it on as constant.
-    pub read: bool,
-    /// A statement such as `n += 1;` changes it.
-    pub updated: Option<Spot>,
-    /// The first thing that the body does with it is to assign to it.
-    pub assigned_first: bool,
-    /// The body does something else with it, which may read or write.
-    pub exposed: bool,
-    /// It is `this`, and the body casts it, calls a method on it or passes it on.
-    pub used_as_pointer: bool,
-    pub first_in_constexpr_if: bool,
+    /// In the body, in order. A use of a member or an element is one of the whole.
+    pub uses: Vec<CaptureUse>,
+}
+
+impl Capture {
+    pub fn is_used_as(&self, kind: CaptureUseKind) -> bool {
+        self.uses.iter().any(|it| it.kind == kind)
+    }
+
+    /// The last statement that does nothing with it but change it.
+    pub fn last_update(&self) -> Option<FileOffset> {
+        let changes = |it: &&CaptureUse| !matches!(it.kind, CaptureUseKind::Read | CaptureUseKind::Other);
+        self.uses.iter().rfind(changes).map(|it| it.location)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CaptureUseKind {
+    /// Its value is copied, or passed on as constant.
+    Read,
+    /// `n = 1;`
+    Assigned,
+    /// `n += 1;` or `s.n = 1;`
+    Updated,
+    /// `atomicAdd(&n, 1);`
+    AddressPassed,
+    /// It may read or write.
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CaptureUse {
+    pub kind: CaptureUseKind,
+    /// Given for a change.
+    pub location: FileOffset,
+    /// `this` is cast, called on or passed on, and not just used to name a field.
+    pub of_this_pointer: bool,
+    pub in_constexpr_if: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -109,10 +139,10 @@ pub struct EnclosingFunction {
     pub special_member: bool,
     pub non_public: bool,
     pub deduced_result: bool,
-    pub non_public_class: bool,
-    pub unnamed_class: bool,
-    pub local_class: bool,
-    pub alias_hides_parameter: bool,
+    /// Those that it is a member of, from the innermost outward.
+    pub classes: Vec<EnclosingClass>,
+    /// For each template parameter of its class that has the name of a member alias: its argument, and the alias's type.
+    pub aliased_parameters: Vec<(Key, Key)>,
     pub template_parameters: Vec<TemplateParameter>,
     pub arguments: Vec<HiddenType>,
 }
@@ -122,4 +152,12 @@ pub struct EnclosingFunction {
 pub struct TemplateParameter {
     pub pack: bool,
     pub unnamed: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct EnclosingClass {
+    pub non_public: bool,
+    pub unnamed: bool,
+    pub local: bool,
 }

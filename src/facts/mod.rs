@@ -2,12 +2,11 @@
 
 mod body;
 mod closure;
-mod flow;
+mod location;
 mod parse;
 mod symbol;
 mod trace;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -15,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use body::*;
 pub use closure::*;
-pub use flow::*;
+pub use location::*;
 pub use parse::*;
 pub use symbol::*;
 pub use trace::*;
@@ -51,27 +50,8 @@ pub struct Key(pub u64);
 /// These numbers hold within one pass.
 pub type FileId = usize;
 pub type SymbolId = usize;
-pub type ShapeId = usize;
-
-/// A byte offset in a file. File 0 stands for text that is in no file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Spot(pub FileId, pub u32);
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct File {
-    pub path: PathBuf,
-    /// It lies in a system include folder.
-    pub system: bool,
-}
-
-/// A spot that means the same outside its pass.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Site {
-    pub file: Arc<File>,
-    pub offset: u32,
-}
+pub type FieldId = usize;
+pub type LayoutId = usize;
 
 /// A definition in the user's code that exists whether or not anything refers to it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -91,21 +71,22 @@ pub struct Facts {
     pub symbols: Vec<Symbol>,
     /// By symbol. None for what has no definition here, or was not looked into.
     pub bodies: Vec<Option<Body>>,
-    pub flows: FxHashMap<SymbolId, Flow>,
+    /// Those that lowered functions name.
+    pub fields: Vec<Field>,
     pub signatures: FxHashMap<SymbolId, Signature>,
-    pub shapes: FxHashMap<ShapeId, Shape>,
+    pub layouts: FxHashMap<LayoutId, TypeLayout>,
     pub constants: Vec<Constant>,
     pub roots: Vec<Root>,
-    pub objections: Vec<Objection>,
+    pub recovered_errors: Vec<RecoveredError>,
 }
 
 impl Facts {
-    pub fn site(&self, Spot(file, offset): Spot) -> Site {
-        Site { file: self.files[file].clone(), offset }
+    pub fn locate(&self, FileOffset(file, offset): FileOffset) -> Location {
+        Location { file: self.files[file].clone(), offset }
     }
 
-    pub fn is_users(&self, spot: Spot) -> bool {
-        !self.files[spot.0].system
+    pub fn is_users(&self, file_offset: FileOffset) -> bool {
+        !self.files[file_offset.0].system
     }
 
     pub fn body(&self, symbol: SymbolId) -> Option<&Body> {

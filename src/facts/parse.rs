@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Site, Spot};
+use super::{FileOffset, Key, Location};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -10,7 +10,7 @@ pub struct Diagnostics {
     pub reported: Vec<Diagnostic>,
     /// What Clang would have reported, had the wrapper not stepped in. The message is a declaration's name.
     pub waived: Vec<Diagnostic>,
-    pub refusals: Vec<Refusal>,
+    pub rejected_candidates: Vec<RejectedCandidate>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -19,13 +19,13 @@ pub struct Diagnostic {
     /// Clang's own, such as `err_cuda_vla`.
     pub name: String,
     pub message: String,
-    pub place: Spot,
+    pub location: FileOffset,
     /// `file:line:column`
     pub position: String,
     /// The same, for the use that began the instantiation.
     pub origin: String,
     /// The earlier definition, if it is about a second one.
-    pub previous: Spot,
+    pub previous: FileOffset,
     pub within: Option<Key>,
     pub warning: bool,
     /// Clang reports it only if it takes the function to be emitted.
@@ -39,18 +39,22 @@ pub struct Diagnostic {
 /// A wrong-side candidate that overload resolution refused just before an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Refusal {
+pub struct RejectedCandidate {
     pub caller: u32,
     pub callee: u32,
 }
 
+/// The names of errors that are mended in the text, before Clang sees it.
+pub const SPACED_LAUNCH: &str = "spaced_launch";
+pub const PRAGMA_IN_MACRO: &str = "pragma_in_macro";
+
 /// A diagnostic that left the tree whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Objection {
+pub struct RecoveredError {
     pub name: String,
     pub message: String,
-    pub site: Site,
+    pub location: Location,
     pub within: Option<Key>,
     pub deferred: bool,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Key, ShapeId, Spot, SymbolId};
+use super::{FileOffset, Key, LayoutId, SymbolId};
 
 /// A function, a variable with static storage or, if neither, a vtable.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -11,7 +11,7 @@ pub struct Symbol {
     pub key: Key,
     /// Qualified, without template arguments.
     pub name: String,
-    pub place: Spot,
+    pub location: FileOffset,
     /// It belongs to a library whose namespace the models list.
     pub vendor: bool,
     /// It, or one of its template arguments, comes from elsewhere.
@@ -36,8 +36,8 @@ pub enum Attribute {
 pub struct Function {
     pub host: Attribute,
     pub device: Attribute,
-    /// It is `extern "C"`, and a device function of the same name is too, or has the same type.
-    pub device_twin: bool,
+    /// For an `extern "C"` function: the device functions of the same name.
+    pub device_overloads: Vec<Overload>,
     pub kernel: Option<Box<Kernel>>,
     pub kernel_spelling: Option<KernelSpelling>,
     /// Equal for functions that differ only in their target.
@@ -54,14 +54,30 @@ pub struct Function {
     /// The same for any other class.
     pub functor: Option<Key>,
     /// Where its specifiers begin, if it is declared just once.
-    pub sole_declaration: Option<Spot>,
+    pub sole_declaration: Option<FileOffset>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Overload {
+    pub extern_c: bool,
+    pub same_type: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Field {
+    pub key: Key,
+    pub name: String,
+    pub has_destructor: bool,
+    pub is_bit_field: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct KernelSpelling {
     pub name: String,
-    pub place: Spot,
+    pub location: FileOffset,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -79,8 +95,8 @@ pub struct Kernel {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct KernelParameter {
-    pub shape: ShapeId,
-    pub place: Spot,
+    pub layout: LayoutId,
+    pub location: FileOffset,
     pub rvalue_reference: bool,
 }
 
@@ -90,7 +106,7 @@ pub struct KernelParameter {
 pub struct HiddenType {
     pub key: Key,
     pub name: String,
-    pub place: Spot,
+    pub location: FileOffset,
     pub local_to: Option<SymbolId>,
     pub non_public: bool,
     pub closure: bool,
@@ -117,10 +133,11 @@ pub enum Space {
 pub struct Variable {
     pub space: Space,
     pub constant_value: bool,
+    pub const_qualified: bool,
     pub scalar: bool,
     pub thread_local: bool,
     /// These three are given for what both sides know by name.
-    pub shape: Option<ShapeId>,
+    pub layout: Option<LayoutId>,
     pub device_name: String,
     pub defined: bool,
 }
@@ -128,9 +145,9 @@ pub struct Variable {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Signature {
-    pub parameters: Vec<Passing>,
-    pub result: Passing,
-    pub this: Option<Passing>,
+    pub parameters: Vec<ParameterType>,
+    pub result: ParameterType,
+    pub this: Option<ParameterType>,
     /// Member aliases of a method's class, each with the class that it stands for.
     pub aliases: Vec<(String, String)>,
     /// For a method: those of the macros that the models name which the pass has defined.
@@ -139,7 +156,7 @@ pub struct Signature {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum By {
+pub enum PassedBy {
     #[default]
     Value,
     Pointer,
@@ -151,8 +168,8 @@ pub enum By {
 /// Apart from `by`, this describes what is pointed or referred to.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Passing {
-    pub by: By,
+pub struct ParameterType {
+    pub by: PassedBy,
     pub size: i64,
     pub constant: bool,
     pub number: bool,
@@ -170,23 +187,23 @@ pub struct Passing {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Shape {
+pub struct TypeLayout {
     pub key: Key,
     pub name: String,
     /// Zero for an incomplete type.
     pub size: u64,
     pub align: u64,
     pub floating: bool,
-    pub place: Option<Spot>,
+    pub location: Option<FileOffset>,
     pub members: Vec<Member>,
-    pub element: Option<ShapeId>,
-    pub pointee: Option<ShapeId>,
+    pub element: Option<LayoutId>,
+    pub pointee: Option<LayoutId>,
 }
 
-impl Shape {
-    /// The shapes that it holds or points to.
-    pub fn parts(&self) -> impl Iterator<Item = ShapeId> {
-        self.members.iter().map(|member| member.shape).chain(self.element).chain(self.pointee)
+impl TypeLayout {
+    /// The layouts that it holds or points to.
+    pub fn parts(&self) -> impl Iterator<Item = LayoutId> {
+        self.members.iter().map(|member| member.layout).chain(self.element).chain(self.pointee)
     }
 }
 
@@ -195,6 +212,6 @@ impl Shape {
 pub struct Member {
     pub name: String,
     pub bit_offset: u64,
-    pub shape: ShapeId,
-    pub place: Spot,
+    pub layout: LayoutId,
+    pub location: FileOffset,
 }

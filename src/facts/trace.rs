@@ -73,6 +73,8 @@ pub struct SegmentNames {
     pub lookups: Vec<u64>,
     pub instantiation_lookups: Vec<u64>,
     pub declarations: Vec<Declaration>,
+    pub namespaces_used: Vec<u64>,
+    pub namespaces_opened: Vec<u64>,
     /// It has a partial specialization that matches something which a header had already instantiated.
     pub specializes_late: bool,
 }

@@ -3,10 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::ffi::Tree;
-use super::ffi::wrapper::hc_question::{HC_BODY, HC_EMISSION, HC_FLOW, HC_IR, HC_ROOTS, HC_SHAPE, HC_SIGNATURE};
-use crate::analysis::models::Models;
-use crate::analysis::scope;
-use crate::facts::{Emitted, Flow, ReferenceKind, ShapeId, Side, Space, SymbolId};
+use super::ffi::wrapper::hc_question::{HC_BODY, HC_EMISSION, HC_IR, HC_LAYOUT, HC_ROOTS, HC_SIGNATURE};
+use super::scope;
+use crate::analysis::models::{Model, Models};
+use crate::dataflow::reachable;
+use crate::facts::{Emitted, Facts, LayoutId, Reference, ReferenceKind, Side, Space, SymbolId, TypeLayout};
+use crate::ir::Function;
 
 pub struct Extraction<'a> {
     tree: &'a mut Tree,
@@ -25,8 +27,8 @@ impl<'a> Extraction<'a> {
 
     /// The roots, and what they refer to.
     pub fn bodies(&mut self) {
-        self.tree.facts.roots = self.tree.ask(HC_ROOTS, 0);
-        for root in self.tree.facts.roots.clone() {
+        self.tree.module.facts.roots = self.tree.ask(HC_ROOTS, 0);
+        for root in self.tree.module.facts.roots.clone() {
             if self.can_lead_to_users_code(root.symbol) {
                 self.describe(root.symbol);
             }
@@ -34,86 +36,85 @@ impl<'a> Extraction<'a> {
     }
 
     fn can_lead_to_users_code(&self, symbol: SymbolId) -> bool {
-        scope::can_lead_to_users_code(&self.tree.facts.symbols[symbol], self.tree.facts.side)
+        self.tree.module.facts.symbols[symbol].can_lead_to_users_code(self.tree.module.facts.side)
     }
 
     fn describe(&mut self, symbol: SymbolId) {
         let mut pending = vec![symbol];
         while let Some(symbol) = pending.pop() {
             if self.described.insert(symbol) {
-                self.tree.facts.bodies[symbol] = self.tree.ask(HC_BODY, symbol);
-                let referred = self.tree.facts.references(symbol).iter().rev().map(|reference| reference.to);
+                self.tree.module.facts.bodies[symbol] = self.tree.ask(HC_BODY, symbol);
+                let referred = self.tree.module.facts.references(symbol).iter().rev().map(|reference| reference.to);
                 pending.extend(referred.filter(|to| self.can_lead_to_users_code(*to)));
             }
         }
     }
 
-    /// The control flow of what runs on this side.
-    pub fn flows(&mut self) {
-        let side = self.tree.facts.side;
-        let mut running: Vec<SymbolId> = scope::entries(&self.tree.facts);
-        let (mut seen, mut opened) = (FxHashSet::default(), FxHashSet::default());
-        while let Some(id) = running.pop() {
-            let symbol = &self.tree.facts.symbols[id];
-            if !symbol.exists_on(side) || !seen.insert(id) {
-                continue;
+    fn facts(&self) -> &Facts {
+        &self.tree.module.facts
+    }
+
+    /// Lowers what runs on this side, from the functions where an analysis starts.
+    pub fn functions(&mut self) {
+        let side = self.facts().side;
+        let mut opened = FxHashSet::default();
+        reachable(scope::entries(self.facts()), |&id, running| {
+            let symbol = &self.facts().symbols[id];
+            if !symbol.exists_on(side) {
+                return;
             }
-            let is_start = scope::starts_analysis(&self.tree.facts, symbol);
-            let mut callees: Vec<SymbolId> = Vec::from_iter(is_start.then_some(id));
-            while let Some(callee) = callees.pop() {
-                if opened.insert(callee) {
-                    callees.extend(self.open(callee).into_iter().flat_map(Flow::symbols));
-                    running.push(callee);
-                }
+            if scope::starts_analysis(self.facts(), symbol) {
+                reachable([id], |&callee, next| {
+                    if opened.insert(callee) {
+                        next.extend(self.open(callee).iter().flat_map(Function::symbols));
+                        running.push(callee);
+                    }
+                });
             }
-            if scope::is_analysed(&self.tree.facts.symbols[id], side, self.models) && side == Side::Device {
+            if side == Side::Device && scope::is_analysed(&self.facts().symbols[id], side, self.models) {
                 self.describe(id);
             }
-            let live = self
-                .tree
-                .facts
-                .references(id)
-                .iter()
-                .filter(|reference| !reference.dead && reference.kind != ReferenceKind::Definition);
-            running.extend(live.map(|reference| reference.to));
-        }
+            let is_live = |reference: &&Reference| !reference.dead && reference.kind != ReferenceKind::Definition;
+            running.extend(self.facts().references(id).iter().filter(is_live).map(|reference| reference.to));
+        });
     }
 
-    fn open(&mut self, id: SymbolId) -> Option<&Flow> {
-        let symbol = &self.tree.facts.symbols[id];
+    /// Asks for a callee's signature, and lowers it unless a model stands in for it.
+    fn open(&mut self, id: SymbolId) -> Option<Function> {
+        let (facts, symbol) = (self.facts(), &self.facts().symbols[id]);
         if symbol.function.is_none() {
-            let is_users_variable = self.tree.facts.side == Side::Host
-                && symbol.space() == Some(Space::Host)
-                && self.tree.facts.is_users(symbol.place);
-            return is_users_variable.then(|| self.flow(id))?;
+            let is_users_host_variable =
+                facts.side == Side::Host && symbol.space() == Some(Space::Host) && facts.is_users(symbol.location);
+            return if is_users_host_variable { self.lower(id) } else { None };
         }
         let signature = self.tree.ask(HC_SIGNATURE, id);
-        let facts = &self.tree.facts;
-        let symbol = &facts.symbols[id];
-        let model =
-            self.models.find(&symbol.name, &signature, facts.is_users(symbol.place) && facts.body(id).is_some());
-        let is_wanted =
-            model.is_none_or(|model| !model.is_complete()) && scope::is_analysed(symbol, facts.side, self.models);
-        self.tree.facts.signatures.insert(id, signature);
-        is_wanted.then(|| self.describe(id))?;
-        self.flow(id)
+        let (facts, symbol) = (self.facts(), &self.facts().symbols[id]);
+        let is_defined_by_user = facts.is_users(symbol.location) && facts.body(id).is_some();
+        let is_modelled =
+            self.models.find(&symbol.name, &signature, is_defined_by_user).is_some_and(Model::is_complete);
+        let is_wanted = !is_modelled && scope::is_analysed(symbol, facts.side, self.models);
+        self.tree.module.facts.signatures.insert(id, signature);
+        if !is_wanted {
+            return None;
+        }
+        self.describe(id);
+        self.lower(id)
     }
 
-    fn flow(&mut self, id: SymbolId) -> Option<&Flow> {
-        self.tree.facts.body(id)?;
-        let flow: Flow = self.tree.ask::<Option<Flow>>(HC_FLOW, id)?;
-        Some(self.tree.facts.flows.entry(id).or_insert(flow))
+    fn lower(&mut self, id: SymbolId) -> Option<Function> {
+        self.facts().body(id)?;
+        self.tree.lower(id).inspect(|function| self.tree.module.add(id, function))
     }
 
     /// The layouts of whatever may cross between the sides, and the types that are asked for.
-    pub fn shapes(&mut self) {
-        let facts = &self.tree.facts;
-        let mut pending: Vec<ShapeId> = Vec::new();
-        for symbol in facts.symbols.iter().filter(|symbol| scope::can_lead_to_users_code(symbol, Side::Device)) {
+    pub fn layouts(&mut self) {
+        let facts = &self.tree.module.facts;
+        let mut pending: Vec<LayoutId> = Vec::new();
+        for symbol in facts.symbols.iter().filter(|symbol| symbol.can_lead_to_users_code(Side::Device)) {
             pending.extend(
-                symbol.kernel().into_iter().flat_map(|kernel| &kernel.parameters).map(|parameter| parameter.shape),
+                symbol.kernel().into_iter().flat_map(|kernel| &kernel.parameters).map(|parameter| parameter.layout),
             );
-            pending.extend(symbol.variable.as_ref().and_then(|variable| variable.shape));
+            pending.extend(symbol.variable.as_ref().and_then(|variable| variable.layout));
         }
         for (_, body) in facts.definitions() {
             let copies = body.references.iter().filter(|call| {
@@ -121,15 +122,14 @@ impl<'a> Extraction<'a> {
             });
             pending.extend(copies.flat_map(|call| &call.passed_as_bytes));
             pending.extend(
-                body.queries.iter().filter(|query| scope::may_have_twin(facts, query.callee)).map(|query| query.shape),
+                body.queries.iter().filter(|query| facts.may_have_twin(query.callee)).map(|query| query.layout),
             );
         }
-        while let Some(id) = pending.pop() {
-            if !self.tree.facts.shapes.contains_key(&id) {
-                let shape = self.tree.ask(HC_SHAPE, id);
-                pending.extend(self.tree.facts.shapes.entry(id).or_insert(shape).parts());
-            }
-        }
+        reachable(pending, |&id, parts| {
+            let layout: TypeLayout = self.tree.ask(HC_LAYOUT, id);
+            parts.extend(layout.parts());
+            self.tree.module.facts.layouts.insert(id, layout);
+        });
     }
 }
 

@@ -11,8 +11,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use self::wrapper::{hc_job, hc_observation, hc_question, hc_refusal, hc_text, hc_texts, hc_tree, hc_vocabulary};
+use super::lowered;
 use crate::analysis::models::Models;
-use crate::facts::{Constant, Facts, File, Refusal, Symbol, SymbolId};
+use crate::facts::{Constant, Facts, Field, File, RejectedCandidate, Symbol, SymbolId};
+use crate::ir::{Function, Module};
 use crate::project::LIBRARY_PREFIXES;
 use crate::sharing::WATCHED_MACRO;
 
@@ -68,7 +70,7 @@ impl<'a> Vocabulary<'a> {
 /// A parsed pass, and all that it has told so far.
 pub struct Tree {
     raw: NonNull<hc_tree>,
-    pub facts: Facts,
+    pub module: Module,
 }
 
 #[derive(Deserialize)]
@@ -77,6 +79,8 @@ struct Envelope<T> {
     answer: T,
     #[serde(default)]
     symbols: Vec<Symbol>,
+    #[serde(default)]
+    fields: Vec<Field>,
     #[serde(default)]
     constants: Vec<Constant>,
     #[serde(default)]
@@ -87,7 +91,7 @@ impl Tree {
     /// # Safety
     /// The tree must outlive this value, and be used through it alone.
     pub unsafe fn new(raw: NonNull<hc_tree>, facts: Facts) -> Self {
-        Self { raw, facts }
+        Self { raw, module: Module::new(facts) }
     }
 
     /// `id` must be a number that the tree has given to something of the kind that the question is about.
@@ -95,11 +99,19 @@ impl Tree {
         // SAFETY: the tree is alive, and its answer is read before the next question.
         let json = unsafe { wrapper::hc_ask(self.raw.as_ptr(), question, id as u32).bytes() };
         let envelope: Envelope<T> = serde_json::from_slice(json).expect("the wrapper writes the shapes of `facts`");
-        self.facts.symbols.extend(envelope.symbols);
-        self.facts.constants.extend(envelope.constants);
-        self.facts.files.extend(envelope.files);
-        self.facts.bodies.resize_with(self.facts.symbols.len(), || None);
+        self.module.facts.symbols.extend(envelope.symbols);
+        self.module.facts.fields.extend(envelope.fields);
+        self.module.facts.constants.extend(envelope.constants);
+        self.module.facts.files.extend(envelope.files);
+        self.module.facts.bodies.resize_with(self.module.facts.symbols.len(), || None);
         envelope.answer
+    }
+
+    /// None if the symbol has no body that can be lowered.
+    pub(super) fn lower(&mut self, symbol: SymbolId) -> Option<Function> {
+        let is_lowered: bool = self.ask(hc_question::HC_LOWER, symbol);
+        // SAFETY: the tree is alive, and the function is read before the next question.
+        is_lowered.then(|| unsafe { lowered::read(wrapper::hc_lowered(self.raw.as_ptr())) })
     }
 
     /// The precompiled header, and the numbers by which `restore` knows these symbols.
@@ -132,7 +144,7 @@ pub(super) struct Parse<'a> {
     pub library_folders: &'a [PathBuf],
     pub predefines: &'a str,
     pub user_macro: &'a str,
-    pub relaxed: &'a [Refusal],
+    pub relaxed: &'a [RejectedCandidate],
     pub prefix: bool,
     pub lazy: bool,
     pub skip_device_bodies: bool,
@@ -184,7 +196,7 @@ pub(super) fn parse<C: Client>(parse: &Parse, client: &C) {
         parse.edited_files.iter().flat_map(|(path, text)| [path_text(path), hc_text::of(text)]).collect();
     let library_folders: Vec<hc_text> = parse.library_folders.iter().map(|folder| path_text(folder)).collect();
     let relaxed: Vec<hc_refusal> =
-        parse.relaxed.iter().map(|&Refusal { caller, callee }| hc_refusal { caller, callee }).collect();
+        parse.relaxed.iter().map(|&RejectedCandidate { caller, callee }| hc_refusal { caller, callee }).collect();
     let vocabulary = Vocabulary::new(parse.models);
     let job = hc_job {
         arguments: texts(&arguments),

@@ -1,13 +1,15 @@
-//! The only place that parses C++: worker processes around the wrapper.
+//! The only place that parses C++: what a worker does with the wrapper.
 
+mod dialect;
 mod extract;
 mod ffi;
 mod job;
-mod process;
-mod worker;
+mod lowered;
+mod scope;
+mod session;
+mod spelling;
 
 pub use extract::Extraction;
 pub use ffi::{Tree, Vocabulary, wrapper};
-pub use job::{Job, Mode, Order, Parsed, Reply};
-pub use process::{Fault, Limits, PASSED_VARIABLES, Worker, kill_all};
-pub use worker::serve;
+pub use job::{CodegenRequest, Mode, PARSER_ROLE, ParseJob, Parsed, Reply};
+pub use session::serve;

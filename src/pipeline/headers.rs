@@ -5,46 +5,47 @@ use std::sync::{Arc, Mutex, OnceLock};
 use blake3::Hash;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use super::run::Run;
 use super::timings::Stage;
 use crate::cache::{Input, Store, digest};
 use crate::frontend::{Mode, Reply};
-use crate::project::{Pass, Unit};
+use crate::project::{PassId, Unit};
 use crate::sharing::Plan;
 use crate::sync::lock;
 
 /// Each attempt leaves out the headers that had errors in the one before.
-const MOST_ATTEMPTS: usize = 4;
+const MAX_ATTEMPTS: usize = 4;
 
 #[derive(Serialize, Deserialize)]
 pub struct Precompiled {
     pub file: Input,
-    pub manifest: Vec<u8>,
+    pub manifest: ByteBuf,
     /// The key of a list of inputs, which the units that use the header depend on as well.
     pub system_inputs: Hash,
     users_inputs: Vec<Input>,
 }
 
-type Slot<T> = Arc<OnceLock<T>>;
+type BuiltOnce<T> = Arc<OnceLock<T>>;
 
 #[derive(Default)]
 pub struct Headers {
-    stored: Mutex<FxHashMap<Hash, Slot<Option<Arc<Precompiled>>>>>,
-    built: Mutex<FxHashMap<Hash, Slot<Option<Arc<Precompiled>>>>>,
+    stored: Mutex<FxHashMap<Hash, BuiltOnce<Option<Arc<Precompiled>>>>>,
+    built: Mutex<FxHashMap<Hash, BuiltOnce<Option<Arc<Precompiled>>>>>,
     /// The first plans made for units with these flags, which later ones can use too.
     pub plans: Mutex<FxHashMap<Unit, Vec<Arc<Plan>>>>,
     demand: Mutex<FxHashMap<Hash, usize>>,
-    valid_inputs: Mutex<FxHashMap<Hash, Slot<bool>>>,
+    valid_inputs: Mutex<FxHashMap<Hash, BuiltOnce<bool>>>,
 }
 
-fn once<T: Clone>(slots: &Mutex<FxHashMap<Hash, Slot<T>>>, key: Hash, make: impl FnOnce() -> T) -> T {
+fn once<T: Clone>(slots: &Mutex<FxHashMap<Hash, BuiltOnce<T>>>, key: Hash, make: impl FnOnce() -> T) -> T {
     let slot = lock(slots).entry(key).or_default().clone();
     slot.get_or_init(make).clone()
 }
 
 impl Run<'_> {
-    fn header_key(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Hash {
+    fn header_key(&self, plan: &Plan, pass: &PassId, as_nvcc: bool) -> Hash {
         self.store.key(&(
             "header",
             &plan.flags,
@@ -62,7 +63,7 @@ impl Run<'_> {
     }
 
     /// Only if an earlier run left it, and it is still right.
-    pub fn stored_header(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Option<Arc<Precompiled>> {
+    pub fn stored_header(&self, plan: &Plan, pass: &PassId, as_nvcc: bool) -> Option<Arc<Precompiled>> {
         let key = self.header_key(plan, pass, as_nvcc);
         once(&self.headers.stored, key, || {
             let header: Precompiled = self.store.get(key)?;
@@ -74,7 +75,7 @@ impl Run<'_> {
     }
 
     /// It is not built until enough passes have asked to repay it.
-    pub fn header(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Option<Arc<Precompiled>> {
+    pub fn header(&self, plan: &Plan, pass: &PassId, as_nvcc: bool) -> Option<Arc<Precompiled>> {
         let key = self.header_key(plan, pass, as_nvcc);
         let is_wanted = || {
             let mut demand = lock(&self.headers.demand);
@@ -95,9 +96,9 @@ impl Run<'_> {
             .or_else(|| is_wanted().then(|| once(&self.headers.built, key, build))?)
     }
 
-    fn precompile(&self, plan: &Plan, pass: &Pass, as_nvcc: bool) -> Option<Precompiled> {
+    fn precompile(&self, plan: &Plan, pass: &PassId, as_nvcc: bool) -> Option<Precompiled> {
         let mut lines = plan.lines.clone();
-        for _ in 0..MOST_ATTEMPTS {
+        for _ in 0..MAX_ATTEMPTS {
             let mode = Mode::Precompile { lines: lines.clone(), folder: self.store.folder()?.to_owned() };
             let mut job = self.job(&plan.flags, pass, mode, as_nvcc);
             let reply = self.work(&mut job).inspect_err(|fault| self.say(|| format!("not precompiled: {fault}")));
@@ -110,7 +111,7 @@ impl Run<'_> {
                     let users_inputs = manifest.users_inputs.iter().map(|(_, input)| input.clone()).collect();
                     return Some(Precompiled {
                         file: header,
-                        manifest: postcard::to_stdvec(&manifest).ok()?,
+                        manifest: postcard::to_stdvec(&manifest).ok()?.into(),
                         system_inputs: key,
                         users_inputs,
                     });
@@ -123,7 +124,9 @@ impl Run<'_> {
                             .iter()
                             .any(|name| line.contains(&format!("\"{name}\"")) || line.contains(&format!("<{name}>")))
                     });
-                    (lines.len() < before).then_some(())?;
+                    if lines.len() == before {
+                        return None;
+                    }
                 }
                 _ => return None,
             }

@@ -1,26 +1,26 @@
-//! Joins units: each is judged again with the summaries of the other units' functions that it calls.
+//! Joins units: each is analysed again with the summaries of the other units' functions that it calls.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::judgement::unit_id;
-use super::members::{Member, Project, Targets};
+use super::link_graph::{LinkGraph, LinkedUnit, Targets};
 use super::plain::PlainUnits;
-use super::record::{Judgement, UnitResult};
-use super::run::Run;
+use super::record::UnitResult;
+use super::run::{Run, unit_id};
 use super::select::Selection;
 use super::tally::Tally;
 use crate::coverage::{Gap, GapKind};
-use crate::finding::{Failure, Outcome, Place};
+use crate::finding::{Failure, Location, Outcome};
 use crate::project::{Language, Unit};
+use crate::rules::examine::Interface;
 
-/// Only a recursion through several units has one of them judged this often.
-const MAX_JUDGEMENTS: usize = 32;
+/// Only a recursion through several units has one of them analysed this often.
+const MAX_ROUNDS: usize = 32;
 
 struct Linker<'a> {
     run: &'a Run<'a>,
     targets: &'a Targets,
-    members: Vec<Member>,
+    units: Vec<LinkedUnit>,
     failures: Vec<Failure>,
 }
 
@@ -31,12 +31,12 @@ impl Linker<'_> {
                 Ok(record) => {
                     self.failures.extend(record.shortfall.clone());
                     let (meeting, guarded) = Default::default();
-                    self.members.push(Member {
+                    self.units.push(LinkedUnit {
                         unit,
                         record,
                         latest: None,
                         given: None,
-                        judgements: 1,
+                        rounds: 1,
                         meeting,
                         guarded,
                     });
@@ -55,49 +55,44 @@ impl Linker<'_> {
 
     /// False once no unit has anything new to learn.
     fn round(&mut self) -> bool {
-        for member in &mut self.members {
-            let Judgement { imports, offers, .. } = member.latest.as_ref().unwrap_or(&member.record.judgement);
-            member.meeting.extend(imports.iter().filter(|import| import.meets_device_memory).map(|import| import.key));
-            member.guarded.extend(offers.iter().filter(|offer| offer.is_guarded).map(|offer| offer.key));
+        for linked in &mut self.units {
+            let Interface { imports, guarded, .. } = &linked.latest.as_ref().unwrap_or(&linked.record.alone).interface;
+            linked.meeting.extend(imports.iter().filter(|import| import.meets_device_memory).map(|import| import.key));
+            linked.guarded.extend(guarded);
         }
-        let (run, project) = (self.run, Project::new(&self.members, self.targets));
+        let (run, graph) = (self.run, LinkGraph::new(&self.units, self.targets));
         let find_unit = |id: u64| {
-            self.members.iter().find(|member| unit_id(&member.unit) == id).map(|member| (&member.unit, &member.record))
+            self.units.iter().find(|linked| unit_id(&linked.unit) == id).map(|linked| (&linked.unit, &linked.record))
         };
-        let judge = |(index, member): (usize, &Member)| {
-            let news = project.news_for(index);
-            let given = news.digest();
-            if given == member.given || member.judgements >= MAX_JUDGEMENTS {
+        let relink = |(index, linked): (usize, &LinkedUnit)| {
+            let input = graph.input_for(index);
+            let given = input.digest();
+            if given == linked.given || linked.rounds >= MAX_ROUNDS {
                 return None;
             }
             let key = run.store.key(&(
                 "linked",
-                &member.unit,
+                &linked.unit,
                 &run.request.policy,
-                &member.record.inputs,
-                member.record.facts,
+                &linked.record.inputs,
+                linked.record.modules,
                 given,
             ));
             let compute = || {
-                run.judge_again(&member.unit, &member.record, &news.linkage(), &find_unit)
-                    .inspect(|judgement| run.store.put(key, judgement))
+                run.analyse_linked(&linked.unit, &linked.record, input, &find_unit)
+                    .inspect(|analysis| run.store.put(key, analysis))
             };
             Some((given, run.store.get(key).map_or_else(compute, Ok)))
         };
-        let judged: Vec<_> = self.members.par_iter().enumerate().map(judge).collect();
-        let has_learnt = judged.iter().any(Option::is_some);
-        for (member, judged) in std::mem::take(&mut self.members).into_iter().zip(judged) {
-            match judged {
-                Some((_, Err(failure))) => self.fail(&member.unit, failure),
-                Some((given, Ok(judgement))) => {
-                    self.members.push(Member {
-                        given,
-                        latest: Some(judgement),
-                        judgements: member.judgements + 1,
-                        ..member
-                    });
+        let relinked: Vec<_> = self.units.par_iter().enumerate().map(relink).collect();
+        let has_learnt = relinked.iter().any(Option::is_some);
+        for (linked, relinked) in std::mem::take(&mut self.units).into_iter().zip(relinked) {
+            match relinked {
+                Some((_, Err(failure))) => self.fail(&linked.unit, failure),
+                Some((given, Ok(analysis))) => {
+                    self.units.push(LinkedUnit { given, latest: Some(analysis), rounds: linked.rounds + 1, ..linked });
                 }
-                None => self.members.push(member),
+                None => self.units.push(linked),
             }
         }
         has_learnt
@@ -107,7 +102,7 @@ impl Linker<'_> {
     fn link(&mut self, mut plain: PlainUnits) -> Vec<UnitResult> {
         let mut needed = Vec::new();
         loop {
-            let names = || Project::new(&self.members, self.targets).names_that_matter();
+            let names = || LinkGraph::new(&self.units, self.targets).names_that_matter();
             let results = if plain.is_empty() { Vec::new() } else { plain.check_those_naming(self.run, &names()) };
             let has_grown = !results.is_empty();
             needed.extend(results.iter().cloned());
@@ -121,26 +116,27 @@ impl Linker<'_> {
 
 /// The plain C++ units that can matter to these results.
 pub fn plain_units_for(run: &Run, results: &[UnitResult], selection: &Selection) -> Vec<UnitResult> {
-    let mut linker = Linker { run, targets: &selection.targets, members: Vec::new(), failures: Vec::new() };
+    let mut linker = Linker { run, targets: &selection.targets, units: Vec::new(), failures: Vec::new() };
     linker.admit(results.to_vec());
     linker.link(PlainUnits::new(selection.plain.clone(), Vec::new()))
 }
 
 /// `known` has results of plain C++ units, for use if they turn out to matter.
 pub fn finish(run: &Run, results: Vec<UnitResult>, selection: Selection, known: Vec<UnitResult>) -> Outcome {
-    let mut linker = Linker { run, targets: &selection.targets, members: Vec::new(), failures: selection.failures };
+    let mut linker = Linker { run, targets: &selection.targets, units: Vec::new(), failures: selection.failures };
     linker.admit(results);
-    if !linker.members.is_empty() {
+    if !linker.units.is_empty() {
         linker.link(PlainUnits::new(selection.plain, known));
     }
-    let Linker { members, mut failures, targets, .. } = linker;
-    let (project, mut tally) = (Project::new(&members, targets), Tally::default());
-    for (index, member) in members.iter().enumerate() {
-        tally.add_verdicts(&member.judgement().verdicts, &project.around(index));
-        tally.add_coverage(&member.judgement().coverage, &project.around(index));
-        project.ambiguous_calls(index).for_each(|gap| tally.add_gap(gap));
-        if member.judgements >= MAX_JUDGEMENTS {
-            tally.add_gap(unsettled(&member.unit));
+    let Linker { units, mut failures, targets, .. } = linker;
+    let (graph, mut tally) = (LinkGraph::new(&units, targets), Tally::default());
+    for (index, linked) in units.iter().enumerate() {
+        tally.add_findings(&linked.record.local_findings, &graph.around(index));
+        tally.add_findings(&linked.analysis().findings, &graph.around(index));
+        tally.add_coverage(&linked.analysis().coverage, &graph.around(index));
+        graph.ambiguous_calls(index).for_each(|gap| tally.add_gap(gap));
+        if linked.rounds >= MAX_ROUNDS {
+            tally.add_gap(unsettled(&linked.unit));
         }
     }
     let (findings, coverage) = tally.finish();
@@ -150,12 +146,12 @@ pub fn finish(run: &Run, results: Vec<UnitResult>, selection: Selection, known: 
     remarks.sort();
     remarks.dedup();
     let sources: FxHashSet<&std::ffi::OsStr> =
-        members.iter().flat_map(|member| &member.record.sources).map(|path| path.as_os_str()).collect();
-    let is_checked = |member: &&Member| member.unit.language != Language::Cxx && member.record.shortfall.is_none();
+        units.iter().flat_map(|linked| &linked.record.sources).map(|path| path.as_os_str()).collect();
+    let is_checked = |linked: &&LinkedUnit| linked.unit.language != Language::Cxx && linked.record.shortfall.is_none();
     Outcome {
         findings,
         coverage,
-        checked: members.iter().filter(is_checked).count(),
+        checked: units.iter().filter(is_checked).count(),
         sources: sources.into_iter().map(Into::into).collect(),
         failures,
         remarks,
@@ -165,8 +161,8 @@ pub fn finish(run: &Run, results: Vec<UnitResult>, selection: Selection, known: 
 fn unsettled(unit: &Unit) -> Gap {
     Gap {
         kind: GapKind::Limit,
-        place: Place { file: unit.file.canonicalize().unwrap_or_else(|_| unit.file.clone()), offset: 0 },
-        reason: format!("a recursion through several units was followed through this one only {MAX_JUDGEMENTS} times"),
+        location: Location::new(unit.file.canonicalize().unwrap_or_else(|_| unit.file.clone()), 0),
+        reason: format!("a recursion through several units was followed through this one only {MAX_ROUNDS} times"),
         help: "describe one of its functions in hipcheck.toml".to_owned(),
     }
 }

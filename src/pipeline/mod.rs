@@ -1,11 +1,12 @@
 //! One run: from a request, through the workers and the rules, to findings.
 
+mod analyse;
+mod analyser;
+pub mod confirm;
 mod doctor;
 mod headers;
-pub mod judge;
-mod judgement;
 mod link;
-mod members;
+mod link_graph;
 mod parse;
 mod plain;
 mod record;
@@ -17,6 +18,7 @@ pub mod tally;
 mod timings;
 mod unit;
 
+use std::ffi::OsStr;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -27,7 +29,7 @@ use self::run::Run;
 pub use self::shard::{Shard, check_shard, merge};
 use crate::finding::Outcome;
 use crate::rules::Policy;
-use crate::{cache, frontend, project};
+use crate::{cache, frontend, project, worker};
 
 #[derive(Clone)]
 pub struct Request {
@@ -45,7 +47,9 @@ pub struct Request {
     pub cache: Option<PathBuf>,
     pub cache_limit_bytes: u64,
     pub reference: bool,
-    /// For one pass.
+    /// The functions whose IR and summaries are to be printed.
+    pub dumped: Option<String>,
+    /// For one pass, or one analysis.
     pub timeout: Duration,
     /// For one worker.
     pub memory_limit_bytes: u64,
@@ -84,12 +88,17 @@ pub fn clean(cache: &Path) -> Result<u64, Error> {
     cache::clean(cache).map_err(|error| Error(format!("cannot clean {}: {error}", cache.display())))
 }
 
-pub fn worker() -> ExitCode {
-    frontend::serve()
+/// None unless the argument is one by which the program starts itself as a worker.
+pub fn serve_as_worker(role: &OsStr) -> Option<ExitCode> {
+    match role.to_str()? {
+        frontend::PARSER_ROLE => Some(worker::serve(frontend::serve)),
+        analyser::ANALYSER_ROLE => Some(worker::serve(analyser::serve)),
+        _ => None,
+    }
 }
 
 /// Leaves no process or temporary file behind. The caller then exits.
 pub fn interrupt() {
-    frontend::kill_all();
+    worker::kill_all();
     cache::remove_temporary_folders();
 }

@@ -1,4 +1,4 @@
-//! Gets the facts of a unit's passes from workers, by the fastest way that gives the right ones.
+//! Gets the modules of a unit's passes from workers, by the fastest way that gives the right ones.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -10,13 +10,14 @@ use super::timings::Stage;
 use crate::analysis::directives;
 use crate::facts::Emitted;
 use crate::finding::Failure;
-use crate::frontend::{Fault, Job, Mode, Order, Parsed, Reply, Worker};
-use crate::project::{Compiler, Pass, Unit};
+use crate::frontend::{CodegenRequest, Mode, ParseJob, Parsed, Reply};
+use crate::project::{Compiler, PassId, Unit};
 use crate::sharing::Plan;
+use crate::worker::{Fault, Worker};
 
 pub struct ParsedPass {
     pub parsed: Parsed,
-    pub job: Job,
+    pub job: ParseJob,
     pub plan: Option<Arc<Plan>>,
     pub shared_inputs: Option<Hash>,
     /// Still holding its tree, in case there is something to confirm.
@@ -36,11 +37,11 @@ const WITHOUT_NVCC_MACRO: &str = "only the code outside `#ifdef __NVCC__` was ch
 /// The plans for a unit, in the order to try them.
 pub type Plans<'a> = dyn Fn() -> Box<dyn Iterator<Item = Arc<Plan>> + 'a> + Sync + 'a;
 
-fn failure(unit: &Unit, pass: &Pass, cause: &str, remedy: impl Into<String>) -> Failure {
+fn failure(unit: &Unit, pass: &PassId, cause: &str, remedy: impl Into<String>) -> Failure {
     Failure { unit: unit.file.clone(), cause: format!("in {pass}: {cause}"), remedy: remedy.into() }
 }
 
-fn remedy_for_fault(fault: &Fault) -> &'static str {
+pub fn remedy_for_fault(fault: &Fault) -> &'static str {
     match fault {
         Fault::NotStarted(_) | Fault::Killed => "run again, with a lower `-j` if memory is short",
         Fault::TooSlow(_) => "raise `--timeout`, or look for a runaway template or constant expression",
@@ -67,7 +68,7 @@ impl Run<'_> {
     /// As the unit's own compiler reads it. Code for nvcc's eyes only may be more than Clang can parse: then the rest
     /// is read without `__NVCC__`, and the failure comes along with it.
     pub fn parse_most(&self, unit: &Unit, plans: &Plans) -> Result<(Vec<ParsedPass>, Option<Failure>), Failure> {
-        let as_nvcc = unit.compiler != Compiler::Clang && !unit.macros.iter().any(|flag| flag == "-U__NVCC__");
+        let as_nvcc = unit.sees_nvcc_macro();
         let failure = match self.parse(unit, plans, as_nvcc) {
             Ok(passes) => return Ok((passes, None)),
             Err(failure) => failure,
@@ -93,15 +94,15 @@ impl Run<'_> {
         let mut waiting = unit.architectures.clone();
         waiting.sort_by_key(|architecture| unit.unified_memory.contains(architecture));
         let order = waiting.clone();
-        let first = [Pass::Host].into_iter().chain(waiting.drain(..waiting.len().min(1)).map(Pass::Device));
+        let first = [PassId::Host].into_iter().chain(waiting.drain(..waiting.len().min(1)).map(PassId::Device));
         let mut parsed = self.in_parallel(unit, &first.collect::<Vec<_>>(), plans, as_nvcc, true)?;
         while let Some(last) = parsed.last().filter(|_| !waiting.is_empty()) {
             waiting.retain(|other| !parsed.iter().any(|pass| pass.stands_for(pass.job.pass.architecture(), other)));
             // Those that the last pass cannot tell apart will most likely stand for each other too.
-            let mut next: Vec<Pass> = Vec::new();
+            let mut next: Vec<PassId> = Vec::new();
             waiting.retain(|other| {
                 let has_stand_in = next.iter().any(|pass| last.stands_for(pass.architecture(), other));
-                next.extend((!has_stand_in).then(|| Pass::Device(other.clone())));
+                next.extend((!has_stand_in).then(|| PassId::Device(other.clone())));
                 has_stand_in
             });
             parsed.extend(self.in_parallel(unit, &next, plans, as_nvcc, false)?);
@@ -113,7 +114,7 @@ impl Run<'_> {
     fn in_parallel(
         &self,
         unit: &Unit,
-        passes: &[Pass],
+        passes: &[PassId],
         plans: &Plans,
         as_nvcc: bool,
         keep_workers: bool,
@@ -136,8 +137,8 @@ impl Run<'_> {
         })
     }
 
-    pub fn job(&self, unit: &Unit, pass: &Pass, mode: Mode, as_nvcc: bool) -> Job {
-        Job {
+    pub fn job(&self, unit: &Unit, pass: &PassId, mode: Mode, as_nvcc: bool) -> ParseJob {
+        ParseJob {
             unit: unit.clone(),
             pass: pass.clone(),
             mode,
@@ -149,7 +150,7 @@ impl Run<'_> {
         }
     }
 
-    fn attempt(&self, job: &mut Job) -> Result<(Reply, Worker), Fault> {
+    fn attempt(&self, job: &mut ParseJob) -> Result<(Reply, Worker), Fault> {
         self.as_job(|| {
             let started = Instant::now();
             let result = self.work(job);
@@ -164,7 +165,7 @@ impl Run<'_> {
         })
     }
 
-    fn parse_pass(&self, unit: &Unit, pass: &Pass, plans: &Plans, as_nvcc: bool) -> Result<ParsedPass, Failure> {
+    fn parse_pass(&self, unit: &Unit, pass: &PassId, plans: &Plans, as_nvcc: bool) -> Result<ParsedPass, Failure> {
         let faulted = |fault: Fault| failure(unit, pass, &fault.to_string(), remedy_for_fault(&fault));
         let mut hopeless: Vec<Unit> = Vec::new();
         for plan in plans() {
@@ -225,7 +226,7 @@ impl Run<'_> {
     }
 
     /// None if code generation cannot run.
-    pub fn emission(&self, job: &Job, worker: Option<Worker>) -> Option<Vec<Emitted>> {
+    pub fn emission(&self, job: &ParseJob, worker: Option<Worker>) -> Option<Vec<Emitted>> {
         self.as_job(|| {
             self.timings.time(Stage::Confirm, || {
                 let start = || match self.work(&mut job.clone()) {
@@ -234,7 +235,7 @@ impl Run<'_> {
                 };
                 worker
                     .or_else(start)?
-                    .order(&Order::Emission)
+                    .ask(&CodegenRequest::Emission)
                     .inspect_err(|fault| self.say(|| format!("no code generation: {fault}")))
                     .ok()?
             })

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
-use super::record::Offer;
+use crate::analysis::residency::Export;
 use crate::facts::Key;
 use crate::project::Unit;
 
@@ -38,8 +38,8 @@ impl Membership<'_> {
     }
 }
 
-/// An offer, and the index of the unit that makes it.
-pub type Definition<'a> = (usize, &'a Offer);
+/// An export, and the index of its unit.
+pub type Definition<'a> = (usize, &'a Export);
 
 pub struct Resolver<'a> {
     pub units: Vec<Membership<'a>>,

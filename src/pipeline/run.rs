@@ -4,20 +4,29 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::{Condvar, Mutex, PoisonError};
 
+use super::analyser::{Analysers, AnalysisJob, AnalysisReply};
 use super::headers::Headers;
 use super::timings::Timings;
 use super::{Error, Progress, Request};
 use crate::analysis::models::Models;
-use crate::cache::{Inspector, Store};
-use crate::frontend::{Fault, Job, Limits, PASSED_VARIABLES, Reply, Worker};
-use crate::project;
+use crate::cache::{Inspector, Store, digest};
+use crate::frontend::{ParseJob, Reply};
+use crate::project::{self, Unit};
 use crate::sharing::Scanner;
 use crate::sync::lock;
+use crate::worker::{Fault, Limits, PASSED_VARIABLES, Worker};
 
 /// A job is a running worker, and at most one more that waits for the other side of its unit.
 const BYTES_PER_JOB: u64 = 2 << 30;
-/// The analyses recurse as deeply as the program's calls nest. Only what is touched is ever mapped.
-pub const STACK_BYTES: usize = 1 << 30;
+/// The scanner recurses as deeply as includes nest. Only what is touched is ever mapped.
+const STACK_BYTES: usize = 64 << 20;
+/// Unlike its path, this still names the running program after an upgrade has replaced the file.
+const PROGRAM: &str = "/proc/self/exe";
+
+/// Tells a unit from every other of the run.
+pub fn unit_id(unit: &Unit) -> u64 {
+    u64::from_le_bytes(*digest(unit).as_bytes().first_chunk().expect("a hash has 32 bytes"))
+}
 
 pub struct Run<'a> {
     pub request: &'a Request,
@@ -27,6 +36,7 @@ pub struct Run<'a> {
     pub scanner: Scanner,
     pub headers: Headers,
     pub timings: Timings,
+    analysers: Analysers,
     models: std::sync::OnceLock<Models>,
     free_jobs: (Mutex<usize>, Condvar),
 }
@@ -58,7 +68,7 @@ impl<'a> Run<'a> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| Error(format!("cannot start {jobs} jobs: {error}; lower `-j`")))?;
         let circumstances = (PASSED_VARIABLES.map(std::env::var_os), project::resource_dir());
-        let uses_cache = !request.reference && request.edited_files.is_empty();
+        let uses_cache = !request.reference && request.edited_files.is_empty() && request.dumped.is_none();
         let store = Store::open(request.cache.as_deref().filter(|_| uses_cache), &circumstances);
         let stamps = store.key(&("stamps", std::env::current_dir().ok()));
         let run = Self {
@@ -69,6 +79,7 @@ impl<'a> Run<'a> {
             scanner: Scanner::default(),
             headers: Headers::default(),
             timings: Timings::new(),
+            analysers: Analysers::default(),
             models: std::sync::OnceLock::new(),
             free_jobs: (Mutex::new(jobs), Condvar::new()),
         };
@@ -85,10 +96,20 @@ impl<'a> Run<'a> {
         self.models.get_or_init(|| Models::new(&self.request.policy.models))
     }
 
-    pub fn work(&self, job: &mut Job) -> Result<(Reply, Worker), Fault> {
-        let limits = Limits { time: self.request.timeout, memory_bytes: self.request.memory_limit_bytes };
-        // Unlike its path, this still names the running program after an upgrade has replaced the file.
-        Worker::run(Path::new("/proc/self/exe"), job, limits)
+    fn limits(&self) -> Limits {
+        Limits { time: self.request.timeout, memory_bytes: self.request.memory_limit_bytes }
+    }
+
+    pub fn work(&self, job: &mut ParseJob) -> Result<(Reply, Worker), Fault> {
+        job.run(Path::new(PROGRAM), self.limits())
+    }
+
+    pub fn warm_up_analyser(&self) {
+        self.analysers.warm_up(Path::new(PROGRAM), self.limits());
+    }
+
+    pub fn analyse_in_worker(&self, job: &AnalysisJob) -> Result<AnalysisReply, Fault> {
+        self.analysers.run(Path::new(PROGRAM), self.limits(), job)
     }
 
     pub fn say(&self, text: impl FnOnce() -> String) {

@@ -10,6 +10,7 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use super::analyser::EncodedUnit;
 use super::record::UnitResult;
 use super::run::Run;
 use super::select::{self, Selection};
@@ -40,8 +41,8 @@ struct ShardFile {
     selection: Selection,
     results: Vec<UnitResult>,
     plain_results: Vec<UnitResult>,
-    /// For judging a unit again with what other shards know.
-    facts: Vec<(Unit, Vec<Vec<u8>>)>,
+    /// For linking a unit with those of other shards.
+    encoded: Vec<(Unit, EncodedUnit)>,
 }
 
 pub fn check_shard(request: &Request, shard: Shard, progress: &dyn Progress) -> Result<(Outcome, Vec<u8>), Error> {
@@ -54,12 +55,13 @@ pub fn check_shard(request: &Request, shard: Shard, progress: &dyn Progress) -> 
         let bound = |index: usize| (units.len() as u128 * index as u128 / shard.count.get() as u128) as usize;
         let results = run.check_all(units[bound(shard.index.get() - 1)..bound(shard.index.get())].to_vec());
         let plain_results = link::plain_units_for(run, &results, &selection);
-        let with_imports = results
+        let checked = results
             .iter()
             .chain(&plain_results)
             .filter_map(|result| Some((&result.unit, result.record.as_ref().ok()?)));
-        let facts = with_imports.filter(|(_, record)| !record.judgement.imports.is_empty());
-        let facts = facts.filter_map(|(unit, record)| Some((unit.clone(), run.facts(unit, record).ok()?))).collect();
+        let importers = checked.filter(|(_, record)| !record.alone.interface.imports.is_empty());
+        let encoded =
+            importers.filter_map(|(unit, record)| Some((unit.clone(), run.encoded(unit, record).ok()?))).collect();
         let outcome = Outcome {
             checked: results.iter().filter(|result| result.failure().is_none()).count(),
             failures: results.iter().filter_map(UnitResult::failure).chain(&selection.failures).cloned().collect(),
@@ -67,7 +69,7 @@ pub fn check_shard(request: &Request, shard: Shard, progress: &dyn Progress) -> 
             ..Outcome::default()
         };
         let (policy, sources) = (digest(&request.policy), sources_of(results.iter().chain(&plain_results)));
-        let file = ShardFile { shard, project, policy, sources, selection, results, plain_results, facts };
+        let file = ShardFile { shard, project, policy, sources, selection, results, plain_results, encoded };
         Ok((outcome, encode(&file).map_err(|error| Error(format!("cannot encode the shard: {error}")))?))
     })
 }
@@ -141,7 +143,7 @@ pub fn merge(request: &Request, paths: &[PathBuf], progress: &dyn Progress) -> R
     Run::with(request, progress, |run| {
         let (mut results, mut plain_results, mut selection) = (Vec::new(), Vec::new(), Selection::default());
         for file in files {
-            file.facts.iter().for_each(|(unit, encoded)| run.keep_facts(unit, encoded));
+            file.encoded.iter().for_each(|(unit, encoded)| run.keep_encoded(unit, encoded));
             results.extend(file.results);
             plain_results.extend(file.plain_results);
             selection = file.selection;

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::memory::Evidence;
+use crate::analysis::residency::Evidence;
 use crate::coverage::{Coverage, Gap};
 use crate::facts::Key;
-use crate::finding::{Emission, Finding, Place};
-use crate::rules::Verdict;
-use crate::rules::silence::{self, OpenGap, UnitCoverage};
+use crate::finding::{Emission, Finding, Location};
+use crate::rules::PendingFinding;
+use crate::rules::support::gaps::{self, OpenGap, UnitCoverage};
 
 /// What the rest of the project says to one unit.
-pub trait Surroundings {
+pub trait OtherUnits {
     /// Another unit has applied the summary of this function of the unit's.
     fn calls(&self, function: Key) -> bool;
     fn defines(&self, function: Key) -> bool;
@@ -21,43 +21,43 @@ pub trait Surroundings {
 #[derive(Default)]
 pub struct Tally<'a> {
     findings: BTreeSet<&'a Finding>,
-    withheld: BTreeMap<(&'a Place, &'a str), Gap>,
-    launches: BTreeSet<&'a Place>,
+    withheld: BTreeMap<(&'a Location, &'a str), Gap>,
+    launches: BTreeSet<&'a Location>,
     /// With the first reason that the origin is not known.
-    pointers: BTreeMap<&'a [Place; 2], Option<&'a Gap>>,
+    pointers: BTreeMap<&'a [Location; 2], Option<&'a Gap>>,
     gaps: BTreeSet<Gap>,
 }
 
 impl<'a> Tally<'a> {
-    pub fn add_verdicts(&mut self, verdicts: &'a [Verdict], surroundings: &impl Surroundings) {
+    pub fn add_findings(&mut self, findings: &'a [PendingFinding], others: &impl OtherUnits) {
         let holds = |evidence: &Evidence| match evidence {
-            Evidence::Undefined { key, .. } => !surroundings.defines(*key),
-            _ => surroundings.shows(evidence),
+            Evidence::Undefined { key, .. } => !others.defines(*key),
+            _ => others.shows(evidence),
         };
-        for Verdict { finding, unless_called, unless, excuse } in verdicts {
-            if unless_called.is_some_and(|function| surroundings.calls(function)) {
+        for PendingFinding { finding, unless_called, unless, exemption } in findings {
+            if unless_called.is_some_and(|function| others.calls(function)) {
                 continue;
             }
             let by_evidence = || unless.iter().find(|all| all.iter().all(holds)).map(|all| &all[0]);
-            let gap = match excuse {
-                Some(excuse) => Some(silence::withheld_by_excuse(finding, *excuse)),
-                None => by_evidence().map(|evidence| silence::withheld_by_evidence(finding, evidence)),
+            let gap = match exemption {
+                Some(exemption) => Some(gaps::withheld_by_exemption(finding, *exemption)),
+                None => by_evidence().map(|evidence| gaps::withheld_by_evidence(finding, evidence)),
             };
             match gap {
                 None => _ = self.findings.insert(finding),
                 Some(_) if finding.emission == Some(Emission::Latent) => {}
                 Some(gap) => {
-                    let known = self.withheld.entry((&finding.place, &finding.rule)).or_insert_with(|| gap.clone());
+                    let known = self.withheld.entry((&finding.location, &finding.rule)).or_insert_with(|| gap.clone());
                     *known = gap.min(known.clone());
                 }
             }
         }
     }
 
-    pub fn add_coverage(&mut self, coverage: &'a UnitCoverage, surroundings: &impl Surroundings) {
+    pub fn add_coverage(&mut self, coverage: &'a UnitCoverage, others: &impl OtherUnits) {
         let stays_open = |open: &&OpenGap| {
-            !open.unless_called.is_some_and(|function| surroundings.calls(function))
-                && !open.unless_defined.is_some_and(|function| surroundings.defines(function))
+            !open.unless_called.is_some_and(|function| others.calls(function))
+                && !open.unless_defined.is_some_and(|function| others.defines(function))
         };
         self.launches.extend(&coverage.launches);
         self.gaps.extend(coverage.gaps.iter().filter(stays_open).map(|open| open.gap.clone()));
@@ -74,7 +74,7 @@ impl<'a> Tally<'a> {
     /// Several findings may be about one mistake.
     pub fn finish(mut self) -> (Vec<Finding>, Coverage) {
         for finding in self.findings.iter().filter(|finding| finding.emission != Some(Emission::Latent)) {
-            self.withheld.remove(&(&finding.place, &finding.rule));
+            self.withheld.remove(&(&finding.location, &finding.rule));
         }
         self.gaps.extend(self.withheld.into_values());
         self.gaps.extend(self.pointers.values().flatten().map(|gap| (*gap).clone()));

@@ -9,10 +9,11 @@ use std::ptr::NonNull;
 
 use crate::analysis::models::Models;
 use crate::facts::{Facts, Side};
-use crate::finding::{Edit, Finding, Level, Place};
+use crate::finding::{Edit, Finding, Level, Location};
 use crate::frontend::wrapper::{hc_compile, hc_diagnostic, hc_level, hc_text};
 use crate::frontend::{Tree, Vocabulary};
-use crate::report::{catalog, escape};
+use crate::report::escape;
+use crate::rules::catalog;
 
 pub struct Compile<'a> {
     raw: &'a hc_compile,
@@ -71,23 +72,23 @@ impl Compile<'_> {
         let level = if finding.level == Level::Note { hc_level::HC_REMARK } else { hc_level::HC_WARNING };
         let message = format!("{} [{}{}]", finding.message, catalog::PREFIX, finding.rule);
         let (own_fix, other_fixes): (Vec<&Edit>, Vec<&Edit>) =
-            finding.fix.iter().partition(|edit| edit.place == finding.place);
-        self.say(level, &message, Some(&finding.place), own_fix.first().copied());
-        for step in finding.path.iter().filter(|step| step.landmark && step.place != finding.place) {
-            self.say(hc_level::HC_NOTE, &step.label, Some(&step.place), None);
+            finding.fix.iter().partition(|edit| edit.location == finding.location);
+        self.say(level, &message, Some(&finding.location), own_fix.first().copied());
+        for step in finding.path.iter().filter(|step| step.landmark && step.location != finding.location) {
+            self.say(hc_level::HC_NOTE, &step.label, Some(&step.location), None);
         }
         finding.note.iter().for_each(|note| self.say(hc_level::HC_NOTE, note, None, None));
         let fix = other_fixes.first().copied();
-        self.say(hc_level::HC_NOTE, &finding.help, fix.map(|edit| &edit.place), fix);
+        self.say(hc_level::HC_NOTE, &finding.help, fix.map(|edit| &edit.location), fix);
     }
 
-    fn say(&self, level: hc_level, message: &str, place: Option<&Place>, fix: Option<&Edit>) {
+    fn say(&self, level: hc_level, message: &str, location: Option<&Location>, fix: Option<&Edit>) {
         let message = escape::inline(message);
         let diagnostic = hc_diagnostic {
             level,
             message: hc_text::of(&*message),
-            path: hc_text::of(place.map_or(&[][..], |place| place.file.as_os_str().as_bytes())),
-            offset: place.map_or(0, |place| place.offset),
+            path: hc_text::of(location.map_or(&[][..], |location| location.file.path.as_os_str().as_bytes())),
+            offset: location.map_or(0, |location| location.offset),
             removed: fix.map_or(0, |edit| edit.old.len() as u32),
             inserted: hc_text::of(fix.map_or("", |edit| &edit.new)),
         };

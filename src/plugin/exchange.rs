@@ -12,12 +12,12 @@ use serde::{Deserialize, Serialize};
 
 use super::compile::Compile;
 use crate::cache::digest;
-use crate::facts::Facts;
 use crate::finding::Finding;
+use crate::ir::Module;
 
 #[derive(Serialize, Deserialize)]
-pub struct Earlier<F = Facts> {
-    pub facts: F,
+pub struct Earlier<M = Module> {
+    pub module: M,
     pub unified_memory: bool,
 }
 
@@ -69,28 +69,28 @@ impl Exchange {
         Self { folder }
     }
 
-    /// Leaves these facts, and returns those of the other side's passes so far.
-    pub fn trade(&self, facts: &Facts, unified_memory: bool) -> Vec<Earlier> {
+    /// Leaves this module, and returns those of the other side's passes so far.
+    pub fn trade(&self, module: &Module, unified_memory: bool) -> Vec<Earlier> {
+        let side = module.facts.side;
         let Some(folder) = &self.folder else { return Vec::new() };
         let leave = || {
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&postcard::to_stdvec(&Earlier { facts, unified_memory }).map_err(io::Error::other)?)?;
-            file.persist(folder.join(format!("{}-{}", facts.side.name(), std::process::id()))).map_err(io::Error::from)
+            file.write_all(&postcard::to_stdvec(&Earlier { module, unified_memory }).map_err(io::Error::other)?)?;
+            file.persist(folder.join(format!("{}-{}", side.name(), std::process::id()))).map_err(io::Error::from)
         };
         let _ = leave();
-        let is_other_side =
-            |entry: &fs::DirEntry| entry.file_name().to_string_lossy().starts_with(facts.side.other().name());
+        let is_other_side = |entry: &fs::DirEntry| entry.file_name().to_string_lossy().starts_with(side.other().name());
         let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter(is_other_side);
         let mut earlier: Vec<Earlier> =
             entries.filter_map(|entry| postcard::from_bytes(&fs::read(entry.path()).ok()?).ok()).collect();
-        earlier.sort_by(|first, second| first.facts.architecture.cmp(&second.facts.architecture));
+        earlier.sort_by(|first, second| first.module.facts.architecture.cmp(&second.module.facts.architecture));
         earlier
     }
 
     /// Each architecture would report the same mistake again.
     pub fn not_yet_reported(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         let is_first = |folder: &Path, finding: &Finding| {
-            let mark = folder.join(format!("reported-{}", digest(&(&finding.place, &finding.rule))));
+            let mark = folder.join(format!("reported-{}", digest(&(&finding.location, &finding.rule))));
             fs::File::create_new(mark).map_or_else(|error| error.kind() != io::ErrorKind::AlreadyExists, |_| true)
         };
         findings.retain(|finding| self.folder.as_deref().is_none_or(|folder| is_first(folder, finding)));

@@ -7,15 +7,15 @@ use std::collections::BTreeSet;
 
 use self::compile::Compile;
 use self::exchange::Exchange;
-use crate::analysis::memory::{Evidence, Linkage};
 use crate::analysis::models::Models;
 use crate::analysis::pass::Pass;
+use crate::analysis::residency::{Evidence, Linkage};
 use crate::facts::{Key, Side};
 use crate::finding::Finding;
 use crate::frontend::Extraction;
-use crate::pipeline::judge::{self, Confirmer};
-use crate::pipeline::tally::{Surroundings, Tally};
-use crate::rules::{self, Context, Module};
+use crate::pipeline::confirm::Confirmer;
+use crate::pipeline::tally::{OtherUnits, Tally};
+use crate::rules::{CodegenUnit, Context, examine};
 use crate::settings::Settings;
 use crate::{project, report};
 
@@ -25,7 +25,7 @@ struct Alone {
     evidence: BTreeSet<Evidence>,
 }
 
-impl Surroundings for Alone {
+impl OtherUnits for Alone {
     fn calls(&self, _: Key) -> bool {
         false
     }
@@ -54,15 +54,16 @@ fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> 
     let mut tree = compile.open(&models);
     let mut extraction = Extraction::new(&mut tree, &models);
     extraction.bodies();
-    extraction.flows();
-    extraction.shapes();
-    let facts = std::mem::take(&mut tree.facts);
+    extraction.functions();
+    extraction.layouts();
+    let module = std::mem::take(&mut tree.module);
+    let facts = &module.facts;
     let exchange = Exchange::new(compile, &source);
-    let earlier = exchange.trade(&facts, compile.unified_memory);
+    let earlier = exchange.trade(&module, compile.unified_memory);
     let passes = earlier
         .iter()
-        .map(|earlier| (&earlier.facts, earlier.unified_memory))
-        .chain([(&facts, compile.unified_memory)]);
+        .map(|earlier| (&earlier.module.facts, earlier.unified_memory))
+        .chain([(facts, compile.unified_memory)]);
     let with_xnack: Vec<String> =
         passes.filter(|(_, has_xnack)| *has_xnack).map(|(facts, _)| facts.architecture.clone()).collect();
     let context = Context {
@@ -76,23 +77,28 @@ fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> 
         xnack_architectures: &with_xnack,
         standard_parallelism: compile.standard_parallelism,
         read: &project::read_source,
+        dumped: None,
     };
 
-    let own = Pass::new(&facts, compile.relocatable);
-    let mut candidates = rules::check_pass(&context, &own);
+    let own = Pass::new(&module, compile.relocatable);
+    let mut candidates = examine::check_pass(&context, &own);
     let mut alone = Alone::default();
     for other in &earlier {
-        let other = Pass::new(&other.facts, compile.relocatable);
+        let other = Pass::new(&other.module, compile.relocatable);
         let (host, device) = if own.side() == Side::Host { (&own, &other) } else { (&other, &own) };
-        alone
-            .evidence
-            .extend(judge::compare(&context, host, Some(device), &Linkage::default(), &mut candidates).evidence);
+        candidates.extend(examine::check_passes(&context, host, device));
+        let no_linkage = Linkage::default();
+        let (pointers, _) =
+            examine::check_pointers(&context, host, std::slice::from_ref(device), &no_linkage, Vec::new());
+        candidates.extend(pointers.candidates);
+        alone.evidence.extend(pointers.interface.evidence);
     }
     // The other side's tree is gone, so what rests on that stays unconfirmed.
-    let mut generate = |module: &Module, _| (module.architecture == facts.architecture).then(|| tree.emission())?;
-    let verdicts = Confirmer::new(context.unit, &mut generate).confirm(candidates, false);
+    let mut generate =
+        |wanted: &CodegenUnit, _| (wanted.architecture == facts.architecture).then(|| tree.emission())?;
+    let findings = Confirmer::new(context.unit, &mut generate).confirm(candidates, false);
     let mut tally = Tally::default();
-    tally.add_verdicts(&verdicts, &alone);
+    tally.add_findings(&findings, &alone);
     let findings = report::findings_to_show(tally.finish().0, &settings)?;
     Ok(exchange.not_yet_reported(findings))
 }

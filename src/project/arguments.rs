@@ -2,19 +2,23 @@
 
 use std::path::PathBuf;
 
-use super::{Language, Pass, Unit, VIRTUAL_ROOT, architecture, paths};
+use super::{Compiler, Language, PassId, Unit, VIRTUAL_ROOT, architecture, paths};
 
 /// A project may bring its own copy of these libraries, with `-I`. They are still not its code.
 pub const LIBRARY_PREFIXES: [&str; 6] = ["thrust/", "cub/", "rocprim/", "hipcub/", "cuda/std/", "cuda/__"];
 
 impl Unit {
+    pub fn sees_nvcc_macro(&self) -> bool {
+        self.compiler != Compiler::Clang && !self.macros.iter().any(|flag| flag == "-U__NVCC__")
+    }
+
     /// The host pass, then one device pass for each architecture.
-    pub fn passes(&self) -> Vec<Pass> {
-        [Pass::Host].into_iter().chain(self.architectures.iter().cloned().map(Pass::Device)).collect()
+    pub fn passes(&self) -> Vec<PassId> {
+        [PassId::Host].into_iter().chain(self.architectures.iter().cloned().map(PassId::Device)).collect()
     }
 
     /// The whole command for one pass over a source.
-    pub fn command(&self, pass: &Pass, source: &std::path::Path) -> Vec<String> {
+    pub fn command(&self, pass: &PassId, source: &std::path::Path) -> Vec<String> {
         let resources = super::resource_dir().unwrap_or(VIRTUAL_ROOT.as_ref());
         // The driver looks for a C++ library beside itself, then in the usual places.
         let program = resources.ancestors().nth(3).unwrap_or(resources).join("bin/clang++");
@@ -23,7 +27,7 @@ impl Unit {
     }
 
     /// The driver's arguments for exactly one job, without the program, the source file and `-resource-dir`.
-    pub fn arguments(&self, pass: &Pass) -> Vec<String> {
+    pub fn arguments(&self, pass: &PassId) -> Vec<String> {
         let language = match self.language {
             Language::Hip => "hip",
             Language::Cuda => "cuda",
@@ -52,10 +56,10 @@ impl Unit {
         arguments
     }
 
-    fn add_side(&self, pass: &Pass, arguments: &mut Vec<String>) {
+    fn add_side(&self, pass: &PassId, arguments: &mut Vec<String>) {
         let (side, target) = match pass {
-            Pass::Host => ("--cuda-host-only", self.architectures.first()),
-            Pass::Device(target) => ("--cuda-device-only", Some(target)),
+            PassId::Host => ("--cuda-host-only", self.architectures.first()),
+            PassId::Device(target) => ("--cuda-device-only", Some(target)),
         };
         arguments.extend(owned(&[side, "-cuid=hipcheck", "-nogpuinc", "-nogpulib"]));
         arguments.extend(target.map(|target| format!("--offload-arch={target}")));
@@ -82,10 +86,10 @@ impl Unit {
         arguments.extend(["-U__CUDA_ARCH_LIST__".to_owned(), format!("-D__CUDA_ARCH_LIST__={}", list.join(","))]);
     }
 
-    fn wavefront_size(&self, pass: &Pass) -> u32 {
+    fn wavefront_size(&self, pass: &PassId) -> u32 {
         let is_forced_wide = self.is_on("-mwavefrontsize64", "-mno-wavefrontsize64");
         match pass {
-            Pass::Device(target) if architecture::defaults_to_wave32(target) && !is_forced_wide => 32,
+            PassId::Device(target) if architecture::defaults_to_wave32(target) && !is_forced_wide => 32,
             _ => 64,
         }
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::slice::Iter;
 
 use super::architecture::Architecture;
-use super::command::{Command, ForcedFile, Input};
+use super::command::{Command, CommandInput, ForcedFile};
 use super::target_set::TargetSet;
 use super::words::Word;
 use super::{kept_flags, paths};
@@ -127,7 +127,7 @@ impl<'a> Reader<'a> {
             "-include" | "--include" => command.forced_includes.push(forced()),
             "-imacros" | "--imacros" => command.macro_files.push(forced()),
             "-x" | "--language" if self.source_seen => {}
-            "-x" | "--language" => command.input = Input::by_name(value),
+            "-x" | "--language" => command.input = CommandInput::by_name(value),
             "--offload-arch" | "--cuda-gpu-arch" | "--amdgpu-target" => {
                 command.architectures.extend(value.split(',').filter_map(Architecture::parse));
                 if value.split(',').any(|name| name == "native") {

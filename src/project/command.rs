@@ -8,13 +8,13 @@ use super::{Language, build_target, paths};
 
 /// What a file is compiled as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Input {
+pub(super) enum CommandInput {
     Source(Language),
     /// C, Fortran, assembly, a header or an object file.
     Other,
 }
 
-impl Input {
+impl CommandInput {
     pub fn by_extension(file: &Path) -> Self {
         match paths::extension(file) {
             "hip" => Self::Source(Language::Hip),
@@ -39,7 +39,7 @@ impl Input {
 #[derive(Debug, Default)]
 pub(super) struct Command {
     /// The value of `-x`.
-    pub input: Option<Input>,
+    pub input: Option<CommandInput>,
     pub macros: Vec<String>,
     pub quote_dirs: Vec<PathBuf>,
     pub include_dirs: Vec<PathBuf>,

@@ -130,15 +130,15 @@ impl Entry {
     fn new(index: usize, fields: serde_json::Result<Fields>, json: &Arc<String>, database: &Path) -> Self {
         let folder = database.parent().unwrap_or(database);
         let malformed = |why: &str| format!("entry {} of {} is malformed: {why}", index + 1, database.display());
-        let place = |value: &RawValue| {
+        let location = |value: &RawValue| {
             let start = value.get().as_ptr().addr() - json.as_ptr().addr();
             start..start + value.get().len()
         };
-        let output = fields.as_ref().ok().and_then(|fields| fields.output).map(place);
+        let output = fields.as_ref().ok().and_then(|fields| fields.output).map(location);
         let (file, directory, command) = match fields {
             Ok(fields) => {
                 let directory = paths::absolute(folder, fields.directory.as_deref().unwrap_or("."));
-                let command = fields.arguments.or(fields.command).map(place);
+                let command = fields.arguments.or(fields.command).map(location);
                 let command = command.ok_or_else(|| malformed("it has no `command` or `arguments`"));
                 (paths::absolute(&directory, &*fields.file), directory, command)
             }

@@ -45,7 +45,7 @@ impl Driver {
 }
 
 /// A command line without its launchers.
-pub(super) struct Invocation<'a> {
+pub(super) struct DriverInvocation<'a> {
     pub program: &'a str,
     pub arguments: &'a [Word<'a>],
     /// The `NAME=VALUE` words in front of the program.
@@ -53,7 +53,7 @@ pub(super) struct Invocation<'a> {
     environment: &'a Environment,
 }
 
-impl<'a> Invocation<'a> {
+impl<'a> DriverInvocation<'a> {
     pub fn new(mut words: &'a [Word<'a>], environment: &'a Environment) -> Option<Self> {
         let mut assignments = Vec::new();
         loop {

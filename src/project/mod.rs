@@ -38,4 +38,4 @@ pub use headers::{VIRTUAL_ROOT, read_source, virtual_files};
 pub use resource_dir::resource_dir;
 pub use sdk::{Sdk, Vendor, Version};
 pub use translator::{Compilation, Options, Translator};
-pub use unit::{Compiler, Language, Pass, Unit};
+pub use unit::{Compiler, Language, PassId, Unit};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::architecture::Architecture;
 use super::clang_flags::{Reader, Rest};
-use super::command::Input;
+use super::command::CommandInput;
 use super::driver::Driver;
 use super::target_set::TargetSet;
 use super::words::{self, Word};
@@ -44,7 +44,7 @@ impl Reader<'_> {
             "I" | "include-path" => self.nvcc_paths("-I", value()),
             "isystem" | "system-include" => self.nvcc_paths("-isystem", value()),
             "include" | "pre-include" => self.nvcc_paths("-include", value()),
-            "x" => command.input = Input::by_name(value()),
+            "x" => command.input = CommandInput::by_name(value()),
             "std" => self.flag(&format!("-std={}", value().replace("gnu++", "c++"))),
             "O" if glued.is_none() && driver == Driver::NvccWrapper => self.flag("-O"),
             "O" | "optimize" => self.flag(&format!("-O{}", value())),

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::clang_flags::Reader;
-use super::command::{Command, Input};
+use super::command::{Command, CommandInput};
 use super::database::CommandLine;
-use super::driver::{self, Driver, Invocation};
+use super::driver::{self, Driver, DriverInvocation};
 use super::error::Problem;
 use super::toolchain::{Build, Toolchain};
 use super::words::{self, Word};
@@ -92,7 +92,7 @@ impl Translator {
                 && build.command.defines("__NVCC__")
                 && ["__CUDACC_VER_MAJOR__", "__CUDA_ARCH_LIST__"].iter().any(|name| build.command.defines(name));
             match input {
-                Input::Source(language) if !build.command.is_not_a_compilation && !is_nvccs_child => {
+                CommandInput::Source(language) if !build.command.is_not_a_compilation && !is_nvccs_child => {
                     build.language = language;
                     // `-o` comes first, since CMake's `output` is not always relative to `directory`.
                     let of_field = || build_target::of_output(entry.directory(), &entry.output()?);
@@ -119,12 +119,14 @@ impl Translator {
             let has_target = |vendor| build.command.architectures.iter().any(|target| target.vendor == vendor);
             let has_nvcc_target = build.driver.has_nvcc_grammar() && build.command.target_set.is_some();
             build.language = match input {
-                Input::Source(Language::Cxx) if build.command.offloads_openmp => Language::Cxx,
-                Input::Source(language) if language != Language::Cxx || build.command.input.is_some() => language,
+                CommandInput::Source(Language::Cxx) if build.command.offloads_openmp => Language::Cxx,
+                CommandInput::Source(language) if language != Language::Cxx || build.command.input.is_some() => {
+                    language
+                }
                 _ if build.driver == Driver::Hipcc || has_target(Vendor::Hip) => Language::Hip,
                 _ if paths::extension(&file) == "cuh" || has_target(Vendor::Cuda) || has_nvcc_target => Language::Cuda,
-                Input::Source(language) => language,
-                Input::Other => {
+                CommandInput::Source(language) => language,
+                CommandInput::Other => {
                     let remedy = "name the language after `--`: `-x hip` or `-x cuda`";
                     return Err(Problem::new("the file's name does not say that it is HIP, CUDA or C++", remedy));
                 }
@@ -135,10 +137,10 @@ impl Translator {
     }
 
     /// Reads the command with everything that is added to it. The caller sets the build's language.
-    fn read<'a>(&self, file: &'a Path, words: &[Word], directory: &Path) -> Result<(Build<'a>, Input), Problem> {
+    fn read<'a>(&self, file: &'a Path, words: &[Word], directory: &Path) -> Result<(Build<'a>, CommandInput), Problem> {
         let environment = &self.toolchain.environment;
-        let invocation =
-            Invocation::new(words, environment).ok_or_else(|| Problem::malformed("the command names no compiler"))?;
+        let invocation = DriverInvocation::new(words, environment)
+            .ok_or_else(|| Problem::malformed("the command names no compiler"))?;
         let borrowed = invocation.arguments.iter().map(|word| Word::from(&**word)).collect();
         let arguments = response_file::expand(borrowed, directory)?;
         if arguments.iter().any(|word| memchr::memchr(0, word.as_bytes()).is_some()) {
@@ -209,11 +211,11 @@ impl Translator {
 }
 
 /// What the compiler takes a file for when there is no `-x`.
-fn implied_input(file: &Path, driver: Driver, command: &Command, invocation: &Invocation) -> Input {
-    let Input::Source(language) = Input::by_extension(file) else { return Input::Other };
+fn implied_input(file: &Path, driver: Driver, command: &Command, invocation: &DriverInvocation) -> CommandInput {
+    let CommandInput::Source(language) = CommandInput::by_extension(file) else { return CommandInput::Other };
     let is_opted_out = command.offloads_openmp || invocation.variable("HIP_COMPILE_CXX_AS_HIP") == Some("0");
     let keeps_cxx = language == Language::Cxx && is_opted_out;
-    Input::Source(match driver {
+    CommandInput::Source(match driver {
         Driver::Hipcc if !keeps_cxx => Language::Hip,
         Driver::NvccWrapper if !command.host_only => Language::Cuda,
         _ if command.standard_parallelism => Language::Hip,

@@ -24,13 +24,13 @@ pub enum Compiler {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Pass {
+pub enum PassId {
     Host,
     /// With the architecture, such as `gfx90a` or `sm_80`.
     Device(String),
 }
 
-impl Pass {
+impl PassId {
     /// Empty for the host.
     pub fn architecture(&self) -> &str {
         match self {
@@ -40,7 +40,7 @@ impl Pass {
     }
 }
 
-impl std::fmt::Display for Pass {
+impl std::fmt::Display for PassId {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "the {} pass", if *self == Self::Host { "host" } else { self.architecture() })
     }

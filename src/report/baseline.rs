@@ -16,17 +16,17 @@ use crate::settings::{Settings, resolve};
 const FORMAT: u64 = 1;
 
 #[derive(Deserialize)]
-struct Header {
+struct StoredHeader {
     format: u64,
 }
 
 #[derive(Deserialize)]
-struct Body {
-    findings: Vec<Entry>,
+struct StoredBody {
+    findings: Vec<StoredFinding>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct StoredFinding {
     #[serde(flatten)]
     identity: Identity,
     count: usize,
@@ -69,14 +69,14 @@ impl Baseline {
 
     fn parse(path: &Path, text: &str) -> Result<Self, Error> {
         let malformed = |error: serde_json::Error| unreadable(path, &error.to_string());
-        let Header { format } = serde_json::from_str(text).map_err(malformed)?;
+        let StoredHeader { format } = serde_json::from_str(text).map_err(malformed)?;
         if format != FORMAT {
             let why = format!("it has format {format} and this hipcheck reads {FORMAT}; upgrade hipcheck");
             return Err(unreadable(path, &why));
         }
-        let Body { findings } = serde_json::from_str(text).map_err(malformed)?;
+        let StoredBody { findings } = serde_json::from_str(text).map_err(malformed)?;
         let mut baseline = Self::empty(path);
-        for Entry { identity, count } in findings {
+        for StoredFinding { identity, count } in findings {
             let total = baseline.counts.entry(identity).or_default();
             *total = total.saturating_add(count);
         }
@@ -126,7 +126,7 @@ impl Baseline {
     /// Sorted, with one entry a line, for the sake of diffs.
     pub fn to_json(&self) -> String {
         let line = |(identity, &count): (&Identity, &usize)| {
-            let entry = Entry { identity: identity.clone(), count };
+            let entry = StoredFinding { identity: identity.clone(), count };
             format!("\n    {}", serde_json::to_string(&entry).expect("an entry is plain data"))
         };
         let lines: Vec<_> = self.counts.iter().map(line).collect();
@@ -134,7 +134,7 @@ impl Baseline {
     }
 
     fn identify(&self, finding: &Finding, sources: &Sources) -> Identity {
-        Identity::new(finding, &self.name(&finding.place.file), sources)
+        Identity::new(finding, &self.name(&finding.location.file.path), sources)
     }
 
     fn name(&self, file: &Path) -> PathBuf {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::source::Sources;
-use super::summary::counted;
+use super::totals::counted;
 use super::{escape, paths};
 use crate::coverage::{Coverage, Gap, GapKind};
 
@@ -23,8 +23,8 @@ pub fn counts(coverage: &Coverage) -> String {
 }
 
 pub fn list(coverage: &Coverage, sources: &Sources, working_directory: &Path) -> String {
-    let describe = |Gap { kind, place, reason, help }: &Gap| {
-        let (file, start) = (paths::below(working_directory, &place.file), sources.span(place).start);
+    let describe = |Gap { kind, location, reason, help }: &Gap| {
+        let (file, start) = (paths::below(working_directory, &location.file.path), sources.span(location).start);
         let line = format!("{}:{}:{}: {}: {reason}", file.display(), start.line, start.column, kind.name());
         format!("{}\n  = help: {}\n", escape::inline(&line), escape::inline(help))
     };

@@ -13,12 +13,12 @@ use super::{Error, escape, paths, write};
 use crate::finding::{Edit, Finding};
 
 /// The fixes that can be applied together.
-pub struct Plan<'a> {
+pub struct FixPlan<'a> {
     sources: &'a Sources,
     edits: BTreeMap<PathBuf, BTreeSet<Edit>>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> FixPlan<'a> {
     /// Takes each fix whole or not at all. The check that found them began at `checked_at`.
     pub fn new<'f>(
         findings: impl IntoIterator<Item = &'f Finding>,
@@ -28,14 +28,14 @@ impl<'a> Plan<'a> {
         let mut plan = Self { sources, edits: BTreeMap::new() };
         for Finding { fix, .. } in findings {
             let fits = |edit: &Edit| {
-                let planned = plan.edits.get(&edit.place.file).into_iter().flatten();
-                sources.get(&edit.place.file).bytes().get(range(edit)) == Some(edit.old.as_bytes())
-                    && untouched_since(&edit.place.file, checked_at)
+                let planned = plan.edits.get(&edit.location.file.path).into_iter().flatten();
+                sources.get(&edit.location.file.path).bytes().get(range(edit)) == Some(edit.old.as_bytes())
+                    && untouched_since(&edit.location.file.path, checked_at)
                     && !planned.chain(fix).any(|other| conflict(edit, other))
             };
             if fix.iter().all(fits) {
                 for edit in fix {
-                    plan.edits.entry(edit.place.file.clone()).or_default().insert(edit.clone());
+                    plan.edits.entry(edit.location.file.path.clone()).or_default().insert(edit.clone());
                 }
             }
         }
@@ -43,7 +43,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn repairs(&self, finding: &Finding) -> bool {
-        let planned = |edit: &Edit| self.edits.get(&edit.place.file).is_some_and(|edits| edits.contains(edit));
+        let planned = |edit: &Edit| self.edits.get(&edit.location.file.path).is_some_and(|edits| edits.contains(edit));
         !finding.fix.is_empty() && finding.fix.iter().all(planned)
     }
 
@@ -105,7 +105,7 @@ fn header_name(side: &str, name: &Path) -> String {
 }
 
 fn range(edit: &Edit) -> Range<usize> {
-    let start = edit.place.offset as usize;
+    let start = edit.location.offset as usize;
     start..start + edit.old.len()
 }
 
@@ -113,7 +113,7 @@ fn range(edit: &Edit) -> Range<usize> {
 fn conflict(a: &Edit, b: &Edit) -> bool {
     let (first, second) = (range(a), range(b));
     let overlap = first.start == second.start || (first.start < second.end && second.start < first.end);
-    a != b && a.place.file == b.place.file && overlap
+    a != b && a.location.file.path == b.location.file.path && overlap
 }
 
 /// An insertion has no old text to compare, so only the time shows that its offset is stale.

@@ -7,11 +7,11 @@ use tempfile::TempDir;
 
 use super::formats::Report;
 use super::source::Sources;
-use super::summary::Summary;
+use super::totals::Totals;
 use super::triage::Triage;
 use crate::coverage::{Coverage, Gap, GapKind};
 use crate::facts::Side;
-use crate::finding::{Edit, Emission, Failure, Finding, Level, Outcome, Place, Step};
+use crate::finding::{Edit, Emission, Failure, Finding, Level, Location, Outcome, Step};
 use crate::settings::Settings;
 
 pub struct Project {
@@ -59,30 +59,30 @@ impl Project {
             message: "`value` lives on the host's stack, but this lambda runs on the device".into(),
             label: "captured by reference".into(),
             path: vec![
-                step(place(&fill, "run"), "launched here", true),
-                step(place(&library, "f()"), "called here", true),
-                step(place(&fill, "{ *out"), "in this lambda", false),
-                step(place(&fill, "value; }"), "read on the device", true),
+                step(location(&fill, "run"), "launched here", true),
+                step(location(&library, "f()"), "called here", true),
+                step(location(&fill, "{ *out"), "in this lambda", false),
+                step(location(&fill, "value; }"), "read on the device", true),
             ],
             note: Some("emitted for gfx90a: run<lambda> → lambda".into()),
             help: "capture by value: `[=]`".into(),
             fix: vec![edit(&fill, "&", "&", "=")],
-            ..finding("reference-capture", place(&fill, "&"))
+            ..finding("reference-capture", location(&fill, "&"))
         };
         let warning = Finding {
             level: Level::Warning,
             emission: None,
             side: None,
-            ..finding("nvcc-rejects", place(&odd, "\"hi"))
+            ..finding("nvcc-rejects", location(&odd, "\"hi"))
         };
         let latent = Finding {
             level: Level::Note,
             emission: Some(Emission::Latent),
-            ..finding("wrong-side-call", place(&odd, "free"))
+            ..finding("wrong-side-call", location(&odd, "free"))
         };
         let gap = Gap {
             kind: GapKind::UnknownOrigin,
-            place: place(&fill, "run"),
+            location: location(&fill, "run"),
             reason: "nothing shows where `out` comes from".into(),
             help: "check its callers".into(),
         };
@@ -98,22 +98,22 @@ impl Project {
 }
 
 /// Where `needle` first stands in `file`.
-pub fn place(file: &Path, needle: &str) -> Place {
+pub fn location(file: &Path, needle: &str) -> Location {
     let offset = memchr::memmem::find(&fs::read(file).unwrap(), needle.as_bytes()).unwrap();
-    Place { file: file.to_owned(), offset: offset as u32 }
+    Location::new(file.to_owned(), offset as u32)
 }
 
-pub fn step(place: Place, label: &str, landmark: bool) -> Step {
-    Step { place, label: label.into(), landmark }
+pub fn step(location: Location, label: &str, landmark: bool) -> Step {
+    Step { location, label: label.into(), landmark }
 }
 
 pub fn edit(file: &Path, at: &str, old: &str, new: &str) -> Edit {
-    Edit { place: place(file, at), old: old.into(), new: new.into() }
+    Edit { location: location(file, at), old: old.into(), new: new.into() }
 }
 
-pub fn finding(rule: &str, place: Place) -> Finding {
+pub fn finding(rule: &str, location: Location) -> Finding {
     Finding {
-        place,
+        location,
         rule: rule.into(),
         emission: Some(Emission::Emitted),
         level: Level::Error,
@@ -134,7 +134,7 @@ pub fn failure(unit: PathBuf) -> Failure {
 
 /// Calls `render` with a report that shows all of `outcome`.
 pub fn with_report<T>(outcome: &Outcome, working_directory: &Path, render: impl FnOnce(Report) -> T) -> T {
-    let summary = &Summary::new(outcome, &Triage { shown: outcome.findings.clone(), ..Triage::default() });
+    let summary = &Totals::new(outcome, &Triage { shown: outcome.findings.clone(), ..Triage::default() });
     let sources = &Sources::default();
     render(Report { findings: &outcome.findings, outcome, summary, sources, working_directory, colour: false })
 }

@@ -20,8 +20,8 @@ pub struct Identity {
 impl Identity {
     /// `file` is the finding's file under a name that holds in every checkout.
     pub fn new(finding: &Finding, file: &Path, sources: &Sources) -> Self {
-        let source = sources.get(&finding.place.file);
-        let token = source.token(finding.place.offset);
+        let source = sources.get(&finding.location.file.path);
+        let token = source.token(finding.location.offset);
         Self {
             file: file.to_string_lossy().into_owned(),
             rule: finding.rule.clone(),

@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
-use super::catalog;
 use super::triage::is_latent;
-use crate::finding::{Finding, Place};
+use crate::finding::{Finding, Location};
+use crate::rules::{Group, catalog};
 
 /// The findings of one rule at one place, the most certain first.
 pub fn by_mistake(mut findings: Vec<Finding>) -> Vec<Vec<Finding>> {
     findings.sort();
     findings
-        .chunk_by(|first, second| (&first.place, &first.rule) == (&second.place, &second.rule))
+        .chunk_by(|first, second| (&first.location, &first.rule) == (&second.location, &second.rule))
         .map(Vec::from)
         .collect()
 }
@@ -28,8 +28,8 @@ pub fn with_agreed_fix(finding: &Finding, tellings: &[Finding]) -> Finding {
     merged
 }
 
-fn group_of(finding: &Finding) -> &'static str {
-    catalog::rules().find(|rule| rule.name == finding.rule).map_or("", |rule| rule.group)
+fn group_of(finding: &Finding) -> Option<Group> {
+    catalog::rules().find(|rule| rule.name == finding.rule).map(|rule| rule.group)
 }
 
 /// That a compiler refuses the code is no second mistake, so whoever accepts the first need not accept this too.
@@ -37,15 +37,16 @@ pub fn drop_refusals_of_mistakes(findings: &mut Vec<Finding>, is_selected: impl 
     let is_refusable = |finding: &&Finding| {
         !is_latent(finding)
             && is_selected(&finding.rule)
-            && ["sides", "lambdas", "divergence"].contains(&group_of(finding))
+            && matches!(group_of(finding), Some(Group::Sides | Group::Lambdas | Group::Divergence))
     };
-    let ends = |finding: &Finding| [Some(finding.place.clone()), finding.path.last().map(|step| step.place.clone())];
-    let ends: FxHashSet<Place> = findings.iter().filter(is_refusable).flat_map(ends).flatten().collect();
-    findings.retain(|finding| group_of(finding) != "portability" || !ends.contains(&finding.place));
+    let ends =
+        |finding: &Finding| [Some(finding.location.clone()), finding.path.last().map(|step| step.location.clone())];
+    let ends: FxHashSet<Location> = findings.iter().filter(is_refusable).flat_map(ends).flatten().collect();
+    findings.retain(|finding| group_of(finding) != Some(Group::Portability) || !ends.contains(&finding.location));
 }
 
 pub fn drop_explained(shown: &mut Vec<Finding>) {
     let real = shown.iter().filter(|finding| !is_latent(finding));
-    let explaining: FxHashSet<(Place, String)> = real.map(|it| (it.place.clone(), it.rule.clone())).collect();
+    let explaining: FxHashSet<(Location, String)> = real.map(|it| (it.location.clone(), it.rule.clone())).collect();
     shown.retain(|finding| !finding.explained_by.as_ref().is_some_and(|other| explaining.contains(other)));
 }

@@ -1,7 +1,6 @@
 //! From findings to what the user sees: suppression, the baseline, fixes and the formats. It knows only findings.
 
 pub mod baseline;
-pub mod catalog;
 pub mod coverage;
 pub mod escape;
 pub mod fix;
@@ -13,10 +12,10 @@ mod merging;
 mod nolint;
 pub mod paths;
 pub mod source;
-pub mod summary;
 mod suppressions;
 #[cfg(test)]
 mod tests;
+pub mod totals;
 pub mod triage;
 mod unused;
 pub mod write;

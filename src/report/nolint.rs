@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::catalog;
 use super::source::{Source, text};
+use crate::rules::catalog;
 
 const KEYWORD: &[u8] = b"NOLINT";
 
@@ -13,11 +13,11 @@ pub struct Suppression {
     pub glob: String,
     /// Where the entry is written.
     pub offset: usize,
-    pub reach: Reach,
+    pub reach: Extent,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum Extent {
     Line(usize),
     Bytes(Range<usize>),
     /// A `NOLINTBEGIN` or `NOLINTEND` with no partner.
@@ -31,9 +31,9 @@ impl Suppression {
 
     pub fn covers(&self, source: &Source, offset: usize) -> bool {
         match &self.reach {
-            Reach::Line(line) => source.line_number(offset) == *line,
-            Reach::Bytes(range) => range.contains(&offset),
-            Reach::Unpaired => false,
+            Extent::Line(line) => source.line_number(offset) == *line,
+            Extent::Bytes(range) => range.contains(&offset),
+            Extent::Unpaired => false,
         }
     }
 }
@@ -45,7 +45,7 @@ type List = Vec<(String, usize)>;
 pub fn parse(source: &Source) -> Vec<Suppression> {
     let bytes = source.bytes();
     let mut suppressions = Vec::new();
-    let mut add = |list: List, reach: Reach| {
+    let mut add = |list: List, reach: Extent| {
         suppressions.extend(list.into_iter().map(|(glob, offset)| Suppression { glob, offset, reach: reach.clone() }));
     };
     let mut open_blocks: Vec<(usize, List)> = Vec::new();
@@ -58,21 +58,21 @@ pub fn parse(source: &Source) -> Vec<Suppression> {
         let list;
         (list, parsed_to) = list_at(bytes, word_end).unwrap_or_else(|| (vec![("*".to_owned(), start)], word_end));
         match &bytes[start + KEYWORD.len()..word_end] {
-            b"" => add(list, Reach::Line(source.line_number(start))),
-            b"NEXTLINE" => add(list, Reach::Line(source.line_number(start) + 1)),
+            b"" => add(list, Extent::Line(source.line_number(start))),
+            b"NEXTLINE" => add(list, Extent::Line(source.line_number(start) + 1)),
             b"BEGIN" => open_blocks.push((start, list)),
             b"END" => match open_blocks.iter().rposition(|(_, opened)| same_globs(opened, &list)) {
                 Some(index) => {
                     let (begin, list) = open_blocks.remove(index);
-                    add(list, Reach::Bytes(begin..start));
+                    add(list, Extent::Bytes(begin..start));
                 }
-                None => add(list, Reach::Unpaired),
+                None => add(list, Extent::Unpaired),
             },
             _ => parsed_to = word_end,
         }
     }
     for (_, list) in open_blocks {
-        add(list, Reach::Unpaired);
+        add(list, Extent::Unpaired);
     }
     suppressions
 }

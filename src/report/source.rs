@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::finding::Place;
+use crate::finding::Location;
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -37,9 +37,9 @@ impl Sources {
         Rc::clone(files.entry(file.to_owned()).or_insert_with(|| Rc::new(Source::new(read(file)))))
     }
 
-    pub fn span(&self, place: &Place) -> Span {
-        let source = self.get(&place.file);
-        source.span(source.token(place.offset))
+    pub fn span(&self, location: &Location) -> Span {
+        let source = self.get(&location.file.path);
+        source.span(source.token(location.offset))
     }
 }
 

@@ -8,14 +8,14 @@ use super::nolint::{self, Suppression};
 use super::source::Sources;
 use crate::finding::Finding;
 
-pub struct Entry {
+pub struct TrackedSuppression {
     pub suppression: Suppression,
     pub used: bool,
 }
 
 pub struct Suppressions<'a> {
     sources: &'a Sources,
-    by_file: FxHashMap<PathBuf, Vec<Entry>>,
+    by_file: FxHashMap<PathBuf, Vec<TrackedSuppression>>,
 }
 
 impl<'a> Suppressions<'a> {
@@ -25,14 +25,15 @@ impl<'a> Suppressions<'a> {
 
     /// Whether a comment covers the finding's place or a landmark of its path. All that do count as used.
     pub fn suppress(&mut self, finding: &Finding) -> bool {
-        let landmarks = finding.path.iter().filter(|step| step.landmark).map(|step| &step.place);
+        let landmarks = finding.path.iter().filter(|step| step.landmark).map(|step| &step.location);
         let mut suppressed = false;
-        for place in landmarks.chain([&finding.place]) {
-            let source = self.sources.get(&place.file);
-            for Entry { suppression, used } in self.in_file(&place.file) {
+        for location in landmarks.chain([&finding.location]) {
+            let source = self.sources.get(&location.file.path);
+            for TrackedSuppression { suppression, used } in self.in_file(&location.file.path) {
                 // A bare comment in a shared launcher was written for another tool, and would hide every finding.
-                let is_meant = *place == finding.place || suppression.glob != "*";
-                if is_meant && suppression.covers(&source, place.offset as usize) && suppression.names(&finding.rule) {
+                let is_meant = *location == finding.location || suppression.glob != "*";
+                if is_meant && suppression.covers(&source, location.offset as usize) && suppression.names(&finding.rule)
+                {
                     *used = true;
                     suppressed = true;
                 }
@@ -41,10 +42,10 @@ impl<'a> Suppressions<'a> {
         suppressed
     }
 
-    pub fn in_file(&mut self, file: &Path) -> &mut [Entry] {
+    pub fn in_file(&mut self, file: &Path) -> &mut [TrackedSuppression] {
         self.by_file.entry(file.to_owned()).or_insert_with(|| {
             let parsed = nolint::parse(&self.sources.get(file));
-            parsed.into_iter().map(|suppression| Entry { suppression, used: false }).collect()
+            parsed.into_iter().map(|suppression| TrackedSuppression { suppression, used: false }).collect()
         })
     }
 }

@@ -3,8 +3,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-use super::fix::{self, Plan};
-use super::fixture::{Project, edit, finding, place, step};
+use super::fix::{self, FixPlan};
+use super::fixture::{Project, edit, finding, location, step};
 use super::*;
 use crate::finding::{Edit, Emission, Level};
 
@@ -16,19 +16,19 @@ fn settings_and_comments_decide_what_is_shown() {
     let code = "kept\nsilenced // NOLINT(hipcheck-*)\n";
     let [own, vendor, test] = ["a.cu", "vendor/b.h", "tests/c.cu"].map(|name| project.write(name, code));
     let through = |landmark| Finding {
-        path: vec![step(place(&vendor, "silenced"), "", landmark)],
+        path: vec![step(location(&vendor, "silenced"), "", landmark)],
         fix: vec![edit(&vendor, "kept", "", "__device__ ")],
-        ..finding("this-capture", place(&own, "kept"))
+        ..finding("this-capture", location(&own, "kept"))
     };
     let findings = vec![
-        finding("wrong-side-call", place(&test, "kept")),
+        finding("wrong-side-call", location(&test, "kept")),
         through(false),
         through(true),
-        finding("this-capture", place(&own, "silenced")),
-        finding("this-capture", place(&vendor, "kept")),
-        finding("this-capture", place(&test, "kept")),
-        finding("wrong-memory-api", place(&own, "kept")),
-        Finding { emission: Some(Emission::Latent), ..finding("shadow-access", place(&own, "kept")) },
+        finding("this-capture", location(&own, "silenced")),
+        finding("this-capture", location(&vendor, "kept")),
+        finding("this-capture", location(&test, "kept")),
+        finding("wrong-memory-api", location(&own, "kept")),
+        Finding { emission: Some(Emission::Latent), ..finding("shadow-access", location(&own, "kept")) },
     ];
     let shown = findings_to_show(findings.clone(), &settings).unwrap();
     assert_eq!(shown, [Finding { fix: Vec::new(), ..through(false) }, findings[0].clone()]);
@@ -52,8 +52,8 @@ fn unused_comments_get_a_note() {
          // NOLINTBEGIN(hipcheck-*-lambda)",
     );
     let findings = vec![
-        finding("this-capture", place(&file, "used")),
-        Finding { emission: Some(Emission::Latent), ..finding("this-capture", place(&file, "latent")) },
+        finding("this-capture", location(&file, "used")),
+        Finding { emission: Some(Emission::Latent), ..finding("this-capture", location(&file, "latent")) },
     ];
     let files = [file].into();
     let notes = |toml, whole_project| {
@@ -85,7 +85,7 @@ fn a_baseline_that_cannot_be_used_says_why() {
 }
 
 fn fixing(file: &Path, fix: Vec<Edit>) -> Finding {
-    Finding { fix, ..finding("reference-capture", place(file, "")) }
+    Finding { fix, ..finding("reference-capture", location(file, "")) }
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn fixes_apply_whole_and_touch_nothing_else() {
         fixing(&file, Vec::new()),
     ];
     let sources = Sources::default();
-    let plan = Plan::new(&findings, &sources, SystemTime::now());
+    let plan = FixPlan::new(&findings, &sources, SystemTime::now());
     assert_eq!(findings.each_ref().map(|one| plan.repairs(one)), [true, true, false, false, false, false]);
     plan.apply().unwrap();
     assert_eq!(fs::read(&file).unwrap(), b"\xEF\xBB\xBF// caf\xE9\r\n[=] __device__ void f(); [this] g");
@@ -114,7 +114,7 @@ fn a_file_edited_during_the_check_is_not_fixed() {
     let file = project.write("a.cu", "void f();");
     let findings = [fixing(&file, vec![edit(&file, "void", "", "__device__ ")])];
     let started = SystemTime::now() - Duration::from_secs(60);
-    assert!(!Plan::new(&findings, &Sources::default(), started).repairs(&findings[0]));
+    assert!(!FixPlan::new(&findings, &Sources::default(), started).repairs(&findings[0]));
 }
 
 #[test]
@@ -122,8 +122,8 @@ fn git_applies_the_diff() {
     let project = Project::new();
     let file = project.write("src/é 1.cu", b"// caf\xE9\r\n::std::f();\r\n[&] {}");
     let sources = Sources::default();
-    let patch =
-        Plan::new(&[fixing(&file, vec![edit(&file, "&", "&", "=")])], &sources, SystemTime::now()).diff(&project.root);
+    let patch = FixPlan::new(&[fixing(&file, vec![edit(&file, "&", "&", "=")])], &sources, SystemTime::now())
+        .diff(&project.root);
     assert_eq!(fix::printable(&patch), patch);
     project.write("fix.patch", patch);
     assert!(Command::new("git").args(["apply", "fix.patch"]).current_dir(&project.root).status().unwrap().success());

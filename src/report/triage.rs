@@ -9,6 +9,7 @@ use super::source::Sources;
 use super::suppressions::Suppressions;
 use super::unused;
 use crate::finding::{Emission, Finding, Level};
+use crate::rules::suppressions::unused_suppression;
 use crate::settings::Settings;
 
 /// The findings still to be shown, and counts of those that were set aside.
@@ -28,7 +29,7 @@ pub fn is_latent(finding: &Finding) -> bool {
 
 /// A latent finding stays out of the baseline, so that it fails the run once its code is emitted.
 fn belongs_in_baseline(finding: &Finding) -> bool {
-    !is_latent(finding) && finding.rule != unused::RULE.name
+    !is_latent(finding) && finding.rule != unused_suppression::RULE.name
 }
 
 impl Triage {
@@ -46,7 +47,7 @@ impl Triage {
         for tellings in merging::by_mistake(findings) {
             // Asked first, since a comment is in use even where the settings also drop its finding.
             let open: Vec<&Finding> = tellings.iter().filter(|finding| !suppressions.suppress(finding)).collect();
-            if !settings.reports(&tellings[0].rule, &tellings[0].place.file) {
+            if !settings.reports(&tellings[0].rule, &tellings[0].location.file.path) {
                 continue;
             }
             let Some(mut finding) = open.first().map(|first| merging::with_agreed_fix(first, &tellings)) else {
@@ -57,7 +58,7 @@ impl Triage {
                 triage.latent += 1;
                 finding.level = Level::Note;
             }
-            if finding.fix.iter().any(|edit| settings.exclude.is_match(&edit.place.file)) {
+            if finding.fix.iter().any(|edit| settings.exclude.is_match(&edit.location.file.path)) {
                 finding.fix.clear();
             }
             if settings.latent || !is_latent(&finding) {

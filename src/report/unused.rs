@@ -1,4 +1,4 @@
-//! The rule `unused-suppression`.
+//! Finds the comments that `unused-suppression` is about.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -6,51 +6,15 @@ use std::path::{Path, PathBuf};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use super::catalog::{self, PREFIX};
-use super::nolint::{Reach, Suppression};
+use super::nolint::{Extent, Suppression};
 use super::source::{self, Sources};
 use super::suppressions::Suppressions;
-use crate::finding::{Finding, Level, Place};
-use crate::rules::{RULES, Rule};
+use crate::finding::{Finding, Location};
+use crate::rules::RULES;
+use crate::rules::catalog::{self, PREFIX};
+use crate::rules::suppressions::unused_suppression::RULE;
 use crate::settings::Settings;
 use crate::settings::suggest::did_you_mean;
-
-pub static RULE: Rule = Rule {
-    checks: &[],
-    name: "unused-suppression",
-    group: "suppressions",
-    level: Level::Note,
-    summary: "A `NOLINT` comment names a hipcheck rule but suppresses nothing.",
-    page: "\
-## What it does
-
-Finds entries of `NOLINT`, `NOLINTNEXTLINE` and `NOLINTBEGIN` lists that start with `hipcheck-` and match no finding,
-that name no rule, or whose block is not closed.
-
-## Why it is bad
-
-The comment tells readers of a problem that is gone, and it will hide the next real one on that line.
-
-## Example
-
-```cpp
-run<<<1, 1>>>([=] { *out = value; }); // NOLINT(hipcheck-reference-capture)
-```
-
-## Fix
-
-Remove the entry, or correct its spelling.
-
-```cpp
-run<<<1, 1>>>([=] { *out = value; });
-```
-
-## Limits
-
-It runs only when the whole project was checked without a failure, and only for rules that were selected. A comment
-that another build configuration needs looks unused: add `hipcheck-unused-suppression` to its list.
-",
-};
 
 /// Call it after every finding has been through `suppressions`.
 pub fn find(
@@ -87,7 +51,7 @@ pub fn find(
 
 fn note(file: &Path, unused: &Suppression, settings: &Settings) -> Option<Finding> {
     let glob = &unused.glob;
-    let named: Vec<_> = RULES.iter().filter(|rule| unused.names(rule.name)).collect();
+    let named: Vec<_> = RULES.iter().filter(|rule| rule.name != RULE.name && unused.names(rule.name)).collect();
     // Without `--portable-to nvcc` this run may not have looked for what the comment is about.
     let out_of_force =
         matches!(named[..], [rule] if rule.name == "nvcc-rejects") && !settings.policy().portable_to_nvcc;
@@ -96,14 +60,14 @@ fn note(file: &Path, unused: &Suppression, settings: &Settings) -> Option<Findin
         (format!("`{glob}` names no rule"), suggestion.unwrap_or_else(|| catalog::HOW_TO_LIST.to_owned()))
     } else if out_of_force || !named.iter().all(|rule| settings.selects(rule.name)) {
         return None;
-    } else if unused.reach == Reach::Unpaired {
+    } else if unused.reach == Extent::Unpaired {
         let help = "pair each `NOLINTBEGIN` with a later `NOLINTEND` that has the same list";
         (format!("the block for `{glob}` has only one end"), help.to_owned())
     } else {
         (format!("`{glob}` suppresses nothing here"), "remove it".to_owned())
     };
     Some(Finding {
-        place: Place { file: file.to_owned(), offset: u32::try_from(unused.offset).ok()? },
+        location: Location::new(file.to_owned(), u32::try_from(unused.offset).ok()?),
         rule: RULE.name.to_owned(),
         emission: None,
         level: RULE.level,

@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use super::Error;
 use crate::sync::lock;
 
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 static REPLACING: Mutex<()> = Mutex::new(());
 
@@ -78,7 +78,7 @@ fn is_stream(path: &Path) -> bool {
 /// Unlike `canonicalize`, this follows a link to a file that does not exist yet.
 fn link_target(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(directory_of(link).join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
+    std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default()
 }
 
 fn directory_of(path: &Path) -> &Path {

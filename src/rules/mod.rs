@@ -1,64 +1,92 @@
-//! One file a rule, holding its page and its check.
+//! One file a rule, holding its page and its check, and one folder a group.
 
-mod candidate;
-mod context;
-mod copying;
-mod explain;
-mod hazard;
-pub mod silence;
+pub mod catalog;
+pub mod examine;
+pub mod support;
 
-mod clang_rejects;
-mod code_pointer_crosses_sides;
-mod device_pointer_on_host;
-mod device_unsupported;
-mod host_pointer_on_device;
-mod kernel_attribute;
-mod kernel_missing_on_device;
-mod layout_divergence;
-mod mutable_lambda;
-mod nvcc_rejects;
-mod reference_capture;
-mod shadow_access;
-mod this_capture;
-mod type_divergence;
-mod wrong_memory_api;
-mod wrong_side_call;
-mod wrong_side_variable;
+use std::fmt;
 
-pub use candidate::{Candidate, Claim, Module, Prediction, Verdict};
-pub use context::{Context, Nvcc, Policy};
+pub use support::candidate::{Candidate, CodegenUnit, ExpectedSymbol, PendingFinding, Prediction};
+pub use support::context::{Context, Nvcc, Policy};
 
-use rustc_hash::FxHashMap;
-
-use crate::analysis::memory::Hazard;
+use self::support::witness::Witness;
 use crate::analysis::pass::Pass;
-use crate::facts::Key;
-use crate::finding::{Level, Place};
+use crate::finding::Level;
 
-/// In order of rank: of two rules that see one mistake, the earlier reports it.
-pub static RULES: &[&Rule] = &[
-    &wrong_side_call::RULE,
-    &wrong_side_variable::RULE,
-    &shadow_access::RULE,
-    &device_unsupported::RULE,
-    &kernel_attribute::RULE,
-    &reference_capture::RULE,
-    &this_capture::RULE,
-    &mutable_lambda::RULE,
-    &host_pointer_on_device::RULE,
-    &device_pointer_on_host::RULE,
-    &code_pointer_crosses_sides::RULE,
-    &wrong_memory_api::RULE,
-    &layout_divergence::RULE,
-    &type_divergence::RULE,
-    &kernel_missing_on_device::RULE,
-    &clang_rejects::RULE,
-    &nvcc_rejects::RULE,
-];
+macro_rules! registry {
+    ($($group:ident { $($rule:ident,)* })*) => {
+        $(pub mod $group { $(pub mod $rule;)* })*
+        /// In order of rank: of two rules that see one mistake, the earlier reports it.
+        pub static RULES: &[&Rule] = &[$($(&$group::$rule::RULE,)*)*];
+    };
+}
+
+registry! {
+    sides {
+        wrong_side_call,
+        wrong_side_variable,
+        shadow_access,
+        device_unsupported,
+        kernel_attribute,
+    }
+    lambdas {
+        reference_capture,
+        this_capture,
+        mutable_lambda,
+    }
+    memory {
+        host_pointer_on_device,
+        device_pointer_on_host,
+        code_pointer_crosses_sides,
+        wrong_memory_api,
+    }
+    divergence {
+        layout_divergence,
+        type_divergence,
+        kernel_missing_on_device,
+    }
+    portability {
+        clang_rejects,
+        nvcc_rejects,
+    }
+    suppressions {
+        unused_suppression,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    Sides,
+    Lambdas,
+    Memory,
+    Divergence,
+    Portability,
+    Suppressions,
+}
+
+impl Group {
+    /// As `--select` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sides => "sides",
+            Self::Lambdas => "lambdas",
+            Self::Memory => "memory",
+            Self::Divergence => "divergence",
+            Self::Portability => "portability",
+            Self::Suppressions => "suppressions",
+        }
+    }
+}
+
+impl fmt::Display for Group {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
 
 pub struct Rule {
     pub name: &'static str,
-    pub group: &'static str,
+    pub group: Group,
     pub level: Level,
     /// One sentence.
     pub summary: &'static str,
@@ -69,38 +97,10 @@ pub struct Rule {
 }
 
 pub enum Check {
-    /// Looks at each pass alone.
+    /// Looks at each pass of a GPU unit alone.
     Pass(fn(&Context, &Pass) -> Vec<Candidate>),
     /// Compares the host pass with a device pass.
     Passes(fn(&Context, &Pass, &Pass) -> Vec<Candidate>),
-    /// Claims a pointer that is unfit for its use.
-    Hazard(fn(&Context, &hazard::Scene) -> Option<Candidate>),
-}
-
-fn checks() -> impl Iterator<Item = &'static Check> {
-    RULES.iter().flat_map(|rule| rule.checks)
-}
-
-pub fn check_pass(context: &Context, pass: &Pass) -> Vec<Candidate> {
-    let run = |check: &Check| if let Check::Pass(check) = check { check(context, pass) } else { Vec::new() };
-    checks().flat_map(run).collect()
-}
-
-pub fn check_passes(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {
-    let run = |check: &Check| if let Check::Passes(check) = check { check(context, host, device) } else { Vec::new() };
-    let mut candidates: Vec<Candidate> = checks().flat_map(run).collect();
-    let mut first_by_cause: FxHashMap<Key, (Place, String)> = FxHashMap::default();
-    for Candidate { finding, causes, .. } in &mut candidates {
-        let mut earlier = causes.iter().filter_map(|cause| first_by_cause.get(cause));
-        finding.explained_by = earlier.find(|(_, rule)| *rule != finding.rule).cloned();
-        for cause in causes {
-            first_by_cause.entry(*cause).or_insert_with(|| (finding.place.clone(), finding.rule.clone()));
-        }
-    }
-    candidates
-}
-
-pub fn check_hazard(context: &Context, host: &Pass, device: Option<&Pass>, hazard: &Hazard) -> Option<Candidate> {
-    let scene = hazard::Scene::new(context, host, device, hazard)?;
-    checks().find_map(|check| if let Check::Hazard(check) = check { check(context, &scene) } else { None })
+    /// Claims a pointer that violates a precondition.
+    Violation(fn(&Context, &Witness) -> Option<Candidate>),
 }

@@ -19,7 +19,7 @@ use globset::GlobSet;
 
 pub use self::confine::resolve;
 pub use self::file::SettingsFile;
-pub use self::options::{Compiler, Format, Options};
+pub use self::options::{Format, Options, PortableTo};
 use self::rule_set::RuleSet;
 use crate::rules::Policy;
 
@@ -112,8 +112,8 @@ impl Settings {
             selected,
             per_path_ignores,
             policy: Policy {
-                portable_to_clang: portable_to.contains(&Compiler::Clang),
-                portable_to_nvcc: portable_to.contains(&Compiler::Nvcc),
+                portable_to_clang: portable_to.contains(&PortableTo::Clang),
+                portable_to_nvcc: portable_to.contains(&PortableTo::Nvcc),
                 unified_memory: flags.unified_memory.or(keys.unified_memory),
                 models: keys.function,
             },

@@ -30,7 +30,7 @@ pub enum Format {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Compiler {
+pub enum PortableTo {
     Clang,
     Nvcc,
 }
@@ -77,7 +77,7 @@ pub struct Options {
 
     /// Apply these compilers' restrictions to every unit.
     #[arg(long, value_name = "COMPILER", value_delimiter = ',', help_heading = RULES)]
-    pub portable_to: Option<Vec<Compiler>>,
+    pub portable_to: Option<Vec<PortableTo>>,
 
     /// The device can read host memory (MI300A, GH200, HMM). Default: on `xnack+` targets.
     #[arg(long, hide_possible_values = true, help_heading = RULES)]
@@ -108,7 +108,7 @@ pub struct Options {
     #[schemars(with = "Option<String>")]
     pub cache_limit: Option<ByteSize>,
 
-    /// The seconds that one pass over one unit may take. Default: 600.
+    /// The seconds that one pass over one unit, or its analysis, may take. Default: 600.
     #[arg(long, value_name = "SECONDS", help_heading = RESOURCES)]
     pub timeout: Option<NonZeroU64>,
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Error;
 use super::suggest::did_you_mean;
-use crate::report::catalog;
+use crate::rules::catalog;
 
 pub type RuleSet = BTreeSet<&'static str>;
 
@@ -18,11 +18,11 @@ pub fn parse(selectors: &[String]) -> Result<RuleSet, Error> {
     for written in selectors {
         let selector = catalog::without_prefix(written.trim());
         let mut named = catalog::rules()
-            .filter(|rule| rule.group == selector || catalog::glob_matches(selector, rule.name))
+            .filter(|rule| rule.group.name() == selector || catalog::glob_matches(selector, rule.name))
             .map(|rule| rule.name)
             .peekable();
         if named.peek().is_none() {
-            let known = catalog::rules().flat_map(|rule| [rule.name, rule.group]);
+            let known = catalog::rules().flat_map(|rule| [rule.name, rule.group.name()]);
             let advice = did_you_mean(selector, known).unwrap_or_else(|| catalog::HOW_TO_LIST.to_owned());
             return Err(Error(format!("no rule or group matches `{written}`; {advice}")));
         }

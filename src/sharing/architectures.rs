@@ -31,9 +31,12 @@ const VARYING_MACROS: &[&str] = &[
     "__GFX",
     "__HAS_FMAF",
     "__HIP_ARCH_",
+    "__HIP_NO_IMAGE_SUPPORT",
+    "__SM_",
     "__amdgcn_",
     "__cccl_lib_",
     "__gfx",
+    "__hip_img_chk__",
 ];
 /// A name with one of these depends on the width of a wavefront, or is a library that does.
 const WIDTH_WORDS: &[&str] = &["WAVEFRONT_SIZE", "hipcub", "rocprim", "warpSize", "warp_size", "wavefront"];

@@ -19,7 +19,7 @@ use super::names::{self, Conflict};
 use super::order::Order;
 use super::pragmas;
 use crate::cache::{Input, Seen};
-use crate::facts::{File, FileId, Objection, SegmentId, SegmentNames, Trace};
+use crate::facts::{File, FileId, RecoveredError, SegmentId, SegmentNames, Trace};
 use crate::project::Unit;
 
 /// A system folder with one of these holds an SDK or the C library.
@@ -90,6 +90,9 @@ impl<'a> Fit<'a> {
             Some(Conflict::Missing { reader, declarer }) => {
                 misfit(format!("{} would miss a declaration of {}", path(reader), path(declarer)))
             }
+            Some(Conflict::ExtraNamespace(segment)) => {
+                misfit(format!("{} would use a namespace without including it first", path(segment)))
+            }
             Some(Conflict::LateSpecialization(segment)) => {
                 misfit(format!("{} specializes a template that the header has instantiated", path(segment)))
             }
@@ -143,9 +146,13 @@ impl<'a> Fit<'a> {
         self.files.iter().map(|file| &*self.manifest.files[*file])
     }
 
-    pub fn objections(&self) -> impl Iterator<Item = Objection> {
+    pub fn recovered_errors(&self) -> impl Iterator<Item = RecoveredError> {
         let paths: FxHashSet<&Path> = self.included_files().map(|file| file.path.as_path()).collect();
-        self.manifest.objections.iter().filter(move |objection| paths.contains(&*objection.site.file.path)).cloned()
+        self.manifest
+            .recovered_errors
+            .iter()
+            .filter(move |recovered_error| paths.contains(&*recovered_error.location.file.path))
+            .cloned()
     }
 
     pub fn sources(&self) -> impl Iterator<Item = PathBuf> {

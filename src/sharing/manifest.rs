@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{Input, Seen};
-use crate::facts::{Facts, File, FileId, Include, Objection, Segment, SegmentNames, Trace};
+use crate::dataflow::reachable;
+use crate::facts::{Facts, File, FileId, Include, RecoveredError, Segment, SegmentNames, Trace};
 use crate::project::Unit;
 
 #[derive(Serialize, Deserialize)]
@@ -24,7 +25,7 @@ pub struct Manifest {
     pub folders: (Vec<PathBuf>, Vec<PathBuf>),
     /// The definitions that matter even if unused, each with its file.
     pub roots: Vec<(FileId, u64)>,
-    pub objections: Vec<Objection>,
+    pub recovered_errors: Vec<RecoveredError>,
     /// The contents of the user's files. A unit depends on just those that it includes.
     pub users_inputs: Vec<(FileId, Input)>,
 }
@@ -39,7 +40,7 @@ impl Manifest {
             names,
             folders: (unit.quote_dirs.clone(), unit.include_dirs.clone()),
             roots: Vec::new(),
-            objections: facts.objections.clone(),
+            recovered_errors: facts.recovered_errors.clone(),
             users_inputs: Vec::new(),
         }
     }
@@ -63,13 +64,8 @@ impl Manifest {
     pub fn headers_leading_to(&self, goals: &[FileId]) -> Vec<String> {
         let mut includes: Vec<Vec<&Include>> = vec![Vec::new(); self.files.len()];
         self.segments.iter().for_each(|segment| includes[segment.file].extend(&segment.include));
-        let closure = |start: FileId| {
-            let (mut found, mut pending) = (FxHashSet::from_iter([start]), vec![start]);
-            while let Some(file) = pending.pop() {
-                pending.extend(includes[file].iter().map(|include| include.file).filter(|file| found.insert(*file)));
-            }
-            found
-        };
+        let closure =
+            |start: FileId| reachable([start], |file, next| next.extend(includes[*file].iter().map(|it| it.file)));
         let prelude = closure(0);
         let leads_there = |header: FileId| closure(header).difference(&prelude).any(|file| goals.contains(file));
         let tops = self.segments.first().into_iter().flat_map(|main| &includes[main.file]);

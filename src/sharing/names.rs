@@ -1,6 +1,6 @@
 //! Whether each segment has seen the declarations that the unit's own order shows it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::order::Order;
 use crate::facts::{Declaration, DeclarationUse, SegmentId, SegmentNames};
@@ -16,13 +16,18 @@ pub enum Conflict {
         reader: SegmentId,
         declarer: SegmentId,
     },
+    /// It names a namespace that it should not have seen.
+    ExtraNamespace(SegmentId),
     LateSpecialization(SegmentId),
 }
 
 /// `names` has an entry for each segment.
 pub fn first_conflict(order: &Order, names: &[&SegmentNames]) -> Option<Conflict> {
     let late = || order.included.iter().copied().find(|id| names[*id].specializes_late);
-    extra(order, names).or_else(|| missing(order, names)).or_else(|| late().map(Conflict::LateSpecialization))
+    extra(order, names)
+        .or_else(|| extra_namespace(order, names))
+        .or_else(|| missing(order, names))
+        .or_else(|| late().map(Conflict::LateSpecialization))
 }
 
 /// Another segment may get an instantiation that an absent one made, at any point up to the end.
@@ -40,6 +45,15 @@ fn extra(order: &Order, names: &[&SegmentNames]) -> Option<Conflict> {
         }
     }
     None
+}
+
+fn extra_namespace(order: &Order, names: &[&SegmentNames]) -> Option<Conflict> {
+    let mut opened = FxHashSet::default();
+    let uses_unopened = |segment: &SegmentId| {
+        opened.extend(names[*segment].namespaces_opened.iter().copied());
+        names[*segment].namespaces_used.iter().any(|used| !opened.contains(used))
+    };
+    order.included.iter().copied().find(uses_unopened).map(Conflict::ExtraNamespace)
 }
 
 fn missing(order: &Order, names: &[&SegmentNames]) -> Option<Conflict> {

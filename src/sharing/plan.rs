@@ -15,6 +15,8 @@ use crate::project::Unit;
 const LARGE_GROUP: usize = 8;
 /// A header is shared if one unit in so many includes it, and at least two do.
 const RAREST_SHARE: usize = 30;
+/// The same for the user's own, whose rare headers are small and the likeliest to clash with each other.
+const RAREST_USERS_SHARE: usize = 10;
 /// Units with flags of their own are often separate programs, whose headers need not get along.
 const RAREST_MIXED_SHARE: usize = 8;
 /// Precompiling costs about as much as one parse, so a smaller header waits for so many passes that need it.
@@ -114,13 +116,14 @@ impl Planner<'_> {
         }
         let few = (members.len() / rarest_share).max(2).min(members.len());
         let most = (members.len() * 2).div_ceil(3).max(few);
+        let few_users = (members.len() / RAREST_USERS_SHARE).max(few);
         let flags = self.common_flags(members, few);
         let is_system = |header: &Header| counts[header] >= few && matches!(header, Header::System(_));
         let fallback = if members.len() == 1 { 1 } else { FALLBACK_DEMAND };
         // In a large group, where one unit does not fit another will follow, and system headers alone suit nearly all.
         let (of_most, of_system) = if members.len() >= LARGE_GROUP { (2 * fallback, 1) } else { (fallback, fallback) };
         let rungs = [
-            (self.lines(members, |header| counts[header] >= few, &counts), 1),
+            (self.lines(members, |header| is_system(header) || counts[header] >= few_users, &counts), 1),
             (self.lines(members, |header| counts[header] >= most, &counts), of_most),
             (self.lines(members, is_system, &counts), of_system),
             (Vec::new(), fallback),
@@ -178,7 +181,27 @@ impl Planner<'_> {
         let dependent: FxHashSet<&Header> = one_way.map(|(part, _)| *part).collect();
         headers.retain(|header| !dependent.contains(header));
         headers.sort_by_key(|header| std::cmp::Reverse(counts[header]));
-        headers.into_iter().filter_map(line_for).collect()
+        let standard = self.standard_headers(members, &is_shared);
+        headers.retain(|header| !standard.contains(header));
+        standard.into_iter().chain(headers).filter_map(line_for).collect()
+    }
+
+    /// These come first. A header that calls `std::copy` would not fit a unit that includes `<algorithm>` before it,
+    /// if the overloads in there had been precompiled after it.
+    fn standard_headers(&self, members: &[usize], is_shared: impl Fn(&Header) -> bool) -> Vec<&Header> {
+        let mut headers = Vec::new();
+        for member in members {
+            visit(&self.inclusions[*member], &mut |Inclusion { header, is_movable, .. }| {
+                // `<cassert>` means something else each time.
+                let is_standard =
+                    matches!(header, Header::System(name) if !name.contains(['.', '/']) && name != "cassert");
+                if is_standard && *is_movable && is_shared(header) && !headers.contains(&header) {
+                    headers.push(header);
+                }
+                true
+            });
+        }
+        headers
     }
 }
 

@@ -13,7 +13,7 @@ use crate::sync::Memo;
 
 const DEEPEST_INCLUDE: usize = 200;
 
-pub struct Source {
+pub struct ScannedFile {
     /// With symbolic links resolved.
     pub path: PathBuf,
     pub text: Vec<u8>,
@@ -22,7 +22,7 @@ pub struct Source {
     pub is_guarded: bool,
 }
 
-impl Source {
+impl ScannedFile {
     /// A plan names it by its whole path, after which `#include_next` would search other folders.
     fn can_stand_alone(&self) -> bool {
         self.is_guarded && !self.directives.iter().any(|directive| directive.name == "include_next")
@@ -46,7 +46,7 @@ pub struct Inclusion {
 
 #[derive(Default)]
 pub struct Scanner {
-    sources: Memo<OsString, Option<Arc<Source>>>,
+    sources: Memo<OsString, Option<Arc<ScannedFile>>>,
 }
 
 /// The name, and whether it is quoted. None if a macro gives it.
@@ -60,7 +60,7 @@ fn is_include(directive: &Directive) -> bool {
 }
 
 impl Scanner {
-    pub fn source(&self, path: &Path) -> Option<Arc<Source>> {
+    pub fn source(&self, path: &Path) -> Option<Arc<ScannedFile>> {
         self.sources.get(path.as_os_str(), || {
             let real = path.is_file().then(|| path.canonicalize().ok())??;
             if real != path {
@@ -69,7 +69,7 @@ impl Scanner {
             let text = std::fs::read(path).ok()?;
             let directives = directives::scan(&text);
             let is_once = directives.iter().any(|directive| directive.name == "pragma" && directive.rest == "once");
-            Some(Arc::new(Source {
+            Some(Arc::new(ScannedFile {
                 path: real,
                 is_guarded: is_once || directives::has_guard_macro(&directives),
                 text,
@@ -85,7 +85,7 @@ impl Scanner {
         includer: &'a Path,
         (name, quoted): (&'a str, bool),
         system: bool,
-    ) -> impl Iterator<Item = (PathBuf, Arc<Source>)> {
+    ) -> impl Iterator<Item = (PathBuf, Arc<ScannedFile>)> {
         let near =
             includer.parent().into_iter().chain(unit.quote_dirs.iter().map(PathBuf::as_path)).filter(move |_| quoted);
         let far = unit.include_dirs.iter().chain(unit.system_dirs.iter().filter(move |_| system)).map(PathBuf::as_path);
@@ -95,9 +95,9 @@ impl Scanner {
     }
 
     /// Every file of the user's that the unit may read, whatever the conditions, and whether that is surely all.
-    pub fn reachable(&self, unit: &Unit, with_system_dirs: bool) -> (Vec<Arc<Source>>, bool) {
+    pub fn reachable(&self, unit: &Unit, with_system_dirs: bool) -> (Vec<Arc<ScannedFile>>, bool) {
         let starts = unit.forced_includes.iter().chain([&unit.file]);
-        let mut pending: Vec<(PathBuf, Arc<Source>)> =
+        let mut pending: Vec<(PathBuf, Arc<ScannedFile>)> =
             starts.filter_map(|path| Some((path.clone(), self.source(path)?))).collect();
         let (mut seen, mut sources, mut is_complete) = (FxHashSet::default(), Vec::new(), true);
         while let Some((path, source)) = pending.pop() {
@@ -153,7 +153,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn enter(&mut self, path: &Path, source: &Source, depth: usize) -> Vec<Inclusion> {
+    fn enter(&mut self, path: &Path, source: &ScannedFile, depth: usize) -> Vec<Inclusion> {
         let mut inclusions = Vec::new();
         // For each open `#if`: whether this arm is taken, and whether a later one can be.
         let mut arms: Vec<(bool, bool)> = Vec::new();

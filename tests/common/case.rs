@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{CLANG_CUDA, CXX, HIP, NVCC, Project};
+use super::{CLANG_CUDA, CXX, HIP, NVCC, Project, repository};
 
 pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -15,6 +15,49 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 
 pub fn name(path: &Path) -> &str {
     path.file_name().unwrap().to_str().unwrap()
+}
+
+/// The files in each folder of a folder.
+pub fn entries_by_folder(folder: &str) -> Vec<PathBuf> {
+    entries(&repository().join(folder)).iter().flat_map(|inner| entries(inner)).collect()
+}
+
+/// Each program in `tests/cases`, with a title and the names and texts of its files.
+pub fn programs() -> Vec<(String, Vec<(String, String)>)> {
+    let mut programs = Vec::new();
+    for folder in entries_by_folder("tests/cases") {
+        for kind in ["bad", "good"] {
+            let files = entries(&folder).into_iter().filter(|file| name(file).starts_with(kind));
+            let sources: Vec<_> =
+                files.map(|file| (name(&file).to_owned(), fs::read_to_string(&file).unwrap())).collect();
+            let title = format!("{}/{}/{kind}", name(folder.parent().unwrap()), name(&folder));
+            programs.extend((!sources.is_empty()).then_some((title, sources)));
+        }
+    }
+    assert!(programs.len() > 200);
+    programs
+}
+
+/// A cache that holds the SDKs' and the standard library's headers, precompiled once for all cases.
+pub struct SharedHeaders(Project);
+
+impl SharedHeaders {
+    pub fn new() -> Self {
+        let standard =
+            ["algorithm", "array", "cstdio", "cstdlib", "functional", "iostream", "map", "memory", "string", "vector"];
+        let includes: String = standard.iter().map(|header| format!("#include <{header}>\n")).collect();
+        let mut project = Project::new();
+        for name in ["first", "second"] {
+            project.unit(&format!("{name}.hip"), HIP, format!("#include <hip/hip_runtime.h>\n{includes}"));
+            project.unit(&format!("{name}.cu"), NVCC, format!("#include <cuda_runtime.h>\n{includes}"));
+        }
+        project.run(&["-p", "."]).expect(0);
+        Self(project)
+    }
+
+    pub fn flag(&self) -> String {
+        format!("--cache-dir={}", self.0.cache().display())
+    }
 }
 
 pub struct Case {
@@ -44,7 +87,7 @@ impl Case {
 
     pub fn findings(&self, more: &[&str]) -> Vec<Value> {
         let flags = self.flags.iter().map(String::as_str).chain(more.iter().copied());
-        findings(&self.project, &flags.chain(["--no-cache"]).collect::<Vec<_>>())
+        findings(&self.project, &flags.collect::<Vec<_>>())
     }
 
     /// The file name and line of each mark.
@@ -67,7 +110,7 @@ impl Case {
 }
 
 /// The file name and line of a finding or a step.
-pub fn place(located: &Value) -> (String, usize) {
+pub fn location(located: &Value) -> (String, usize) {
     let location = &located["location"];
     let file = name(Path::new(location["file"].as_str().unwrap())).to_owned();
     (file, location["start"]["line"].as_u64().unwrap() as usize)
@@ -75,7 +118,7 @@ pub fn place(located: &Value) -> (String, usize) {
 
 /// Those of a finding and of the steps of its path.
 pub fn places(finding: &Value) -> impl Iterator<Item = (String, usize)> {
-    std::iter::once(finding).chain(finding["path"].as_array().unwrap()).map(place)
+    std::iter::once(finding).chain(finding["path"].as_array().unwrap()).map(location)
 }
 
 /// Of a run that checks every unit.
@@ -87,5 +130,5 @@ pub fn findings(project: &Project, flags: &[&str]) -> Vec<Value> {
 }
 
 pub fn describe(finding: &Value) -> String {
-    format!("{:?} {} {}", place(finding), finding["rule"], finding["message"])
+    format!("{:?} {} {}", location(finding), finding["rule"], finding["message"])
 }

@@ -100,6 +100,11 @@ impl Project {
         Run::of(self.command().args(arguments))
     }
 
+    pub fn compile_with_nvcc(&self, command: &str, file: &str) -> Run {
+        let mut nvcc = Command::new(tools().join("bin/nvcc"));
+        Run::of(nvcc.args(command.split(' ').skip(1)).args(["-c", file]).current_dir(self.root()))
+    }
+
     /// A run with a JSON report, which must check every unit.
     #[track_caller]
     pub fn checked(&self, arguments: &[&str]) -> Run {

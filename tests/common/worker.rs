@@ -4,22 +4,24 @@ use std::path::Path;
 use std::time::Duration;
 
 use hipcheck::facts::Facts;
-use hipcheck::frontend::{Job, Limits, Mode, Reply, Worker};
-use hipcheck::project::{Options, Pass, Translator};
+use hipcheck::frontend::{Mode, ParseJob, Reply};
+use hipcheck::ir::Module;
+use hipcheck::project::{Options, PassId, Translator};
+use hipcheck::worker::{Limits, Worker};
 
 use super::{HIP, PROGRAM, Project};
 
-pub fn device() -> Pass {
-    Pass::Device("gfx90a".into())
+pub fn device() -> PassId {
+    PassId::Device("gfx90a".into())
 }
 
 /// With the built-in header. The worker keeps the tree, for code generation.
 #[track_caller]
-pub fn parse(project: &Project, file: &str, pass: Pass, mode: Mode) -> (Facts, Worker) {
+pub fn parse(project: &Project, file: &str, pass: PassId, mode: Mode) -> (Facts, Worker) {
     let translator = Translator::new(&Options { rocm_path: Some("none".into()), ..Options::default() }).unwrap();
     let flags: Vec<String> = HIP.split(' ').map(str::to_owned).collect();
     let unit = translator.unit_from_flags(Path::new(file), &flags, &project.root()).unwrap();
-    let mut job = Job {
+    let mut job = ParseJob {
         unit,
         pass,
         mode,
@@ -30,8 +32,8 @@ pub fn parse(project: &Project, file: &str, pass: Pass, mode: Mode) -> (Facts, W
         edited_files: Vec::new(),
     };
     let limits = Limits { time: Duration::from_secs(600), memory_bytes: 8 << 30 };
-    match Worker::run(Path::new(PROGRAM), &mut job, limits).unwrap() {
-        (Reply::Parsed(parsed), worker) => (postcard::from_bytes(&parsed.facts).unwrap(), worker),
+    match job.run(Path::new(PROGRAM), limits).unwrap() {
+        (Reply::Parsed(parsed), worker) => (postcard::from_bytes::<Module>(&parsed.module).unwrap().facts, worker),
         (Reply::Failed { cause, .. }, _) => panic!("{cause}"),
         _ => panic!("{file} was not parsed"),
     }

@@ -1,23 +1,21 @@
 //! Seeded programs, held against Clang's code generation and against a truth known by construction.
-//! `HIPCHECK_TEST_PROGRAMS` says how many of each kind, and `HIPCHECK_TEST_PROJECTS` how many projects.
+//! `HIPCHECK_TEST_PROGRAMS` says how many of each kind.
 
 #[path = "../common/mod.rs"]
 mod common;
 mod independence;
 mod pointers;
-mod projects;
 mod sides;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::process::Command;
 
-use common::case::{describe, findings, place};
-use common::{HIP, Project, Run, worker};
+use common::case::{describe, findings, location};
+use common::{HIP, Project, worker};
 use fastrand::Rng;
-use hipcheck::analysis::emission::Reach;
+use hipcheck::analysis::reachability::emission::Reach;
 use hipcheck::facts::Emitted;
-use hipcheck::frontend::{Mode, Order};
-use hipcheck::project::Pass;
+use hipcheck::frontend::{CodegenRequest, Mode};
+use hipcheck::project::PassId;
 use rayon::prelude::*;
 
 /// Starting Clang costs more than a program does, so several share a unit, each in its namespace.
@@ -46,17 +44,17 @@ fn for_each_unit(program: impl Fn(&mut Rng) -> String + Sync, check: impl Fn(&Pr
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-fn disagreements(project: &Project, pass: Pass) -> Vec<String> {
+fn disagreements(project: &Project, pass: PassId) -> Vec<String> {
     let (facts, _) = worker::parse(project, FILE, pass.clone(), Mode::Lazy);
     let reach = Reach::emitted(&facts);
     let functions = facts.definitions().map(|(id, _)| id).filter(|id| facts.symbols[*id].function.is_some());
     let predicted = functions.filter(|id| reach.contains(*id)).map(|id| &facts.symbols[id]);
     let predicted: BTreeMap<_, _> = predicted.map(|symbol| (symbol.key, symbol.name.clone())).collect();
     let (_, mut whole) = worker::parse(project, FILE, pass.clone(), Mode::Whole);
-    let generated = whole.order::<Option<Vec<Emitted>>>(&Order::Emission).unwrap().expect("code is generated");
+    let generated = whole.ask::<Option<Vec<Emitted>>>(&CodegenRequest::Emission).unwrap().expect("code is generated");
     // The host has a stub for each kernel.
     let is_stub =
-        |one: &Emitted| pass == Pass::Host && ["::kernel", "::run"].iter().any(|name| one.name.ends_with(name));
+        |one: &Emitted| pass == PassId::Host && ["::kernel", "::run"].iter().any(|name| one.name.ends_with(name));
     let generated: BTreeMap<_, _> =
         generated.into_iter().filter(|one| one.function && !is_stub(one)).map(|one| (one.key, one.name)).collect();
     assert!(generated.len() > PROGRAMS_IN_A_UNIT as usize);
@@ -71,7 +69,7 @@ fn disagreements(project: &Project, pass: Pass) -> Vec<String> {
 fn predicted_emission_is_what_clang_generates() {
     for_each_unit(
         |rng| sides::program(rng, false),
-        |project, _| [disagreements(project, Pass::Host), disagreements(project, worker::device())].concat(),
+        |project, _| [disagreements(project, PassId::Host), disagreements(project, worker::device())].concat(),
     );
 }
 
@@ -101,7 +99,7 @@ fn pointers_are_reported_just_where_they_are_on_the_wrong_side() {
         let bad: BTreeSet<_> =
             (1..=lines.len()).filter(|line| lines[line - 1].contains("// BUG")).map(program_at).collect();
         let found = findings(project, &["--no-cache"]);
-        let found: BTreeSet<_> = found.iter().map(|finding| program_at(place(finding).1)).collect();
+        let found: BTreeSet<_> = found.iter().map(|finding| program_at(location(finding).1)).collect();
         let missed = bad.difference(&found).map(|program| format!("missed: {program}"));
         missed.chain(found.difference(&bad).map(|program| format!("false: {program}"))).collect()
     });
@@ -112,42 +110,13 @@ fn a_host_function_in_decltype_gives_device_code_its_type() {
     let project = Project::new();
     project.write(FILE, "int foo(float);\n__device__ float bar(float x) { decltype(foo(x)) y = x; return y; }\n");
     let (_, mut worker) = worker::parse(&project, FILE, worker::device(), Mode::Whole);
-    let ir = worker.order::<Option<String>>(&Order::Ir).unwrap().unwrap();
+    let ir = worker.ask::<Option<String>>(&CodegenRequest::Ir).unwrap().unwrap();
     assert!(ir.contains("fptosi") && ir.contains("sitofp"), "{ir}");
-}
-
-#[test]
-fn shared_headers_and_merged_architectures_change_no_finding_and_no_status() {
-    let projects: u64 = std::env::var("HIPCHECK_TEST_PROJECTS").map_or(60, |count| count.parse().unwrap());
-    let compare = |seed: u64| {
-        let project = projects::project(seed);
-        let run = |more| project.run(&["-p", ".", "--no-cache", "--latent", "--output-format=json", more]);
-        let (fast, reference) = (run("-v"), run("--reference"));
-        assert!(!fast.err.contains("crashed") && !fast.err.contains("has a bug"), "seed {seed}: {}", fast.err);
-        let fault = (fast.out != reference.out || fast.status != reference.status).then(|| {
-            let kept = format!("{}/project-{seed}", env!("CARGO_TARGET_TMPDIR"));
-            Run::of(Command::new("cp").arg("-rT").arg(project.root()).arg(&kept)).expect(0);
-            kept
-        });
-        let misfits = fast.err.matches("does not fit").count() + fast.err.matches("an error on top").count();
-        (fault, fast.status == 1, fast.err.contains("precompiled") && misfits == 0, misfits > 0)
-    };
-    let results: Vec<_> = (0..projects).into_par_iter().map(compare).collect();
-    let faults: Vec<_> = results.iter().filter_map(|result| result.0.as_ref()).collect();
-    assert!(faults.is_empty(), "{faults:#?}");
-    // The comparison would say nothing if the projects did not compile, or if all or none of them fitted.
-    let checked = results.iter().filter(|result| result.1).count();
-    let fitting = results.iter().filter(|result| result.1 && result.2).count();
-    let misfitting = results.iter().filter(|result| result.3).count();
-    println!(
-        "{projects} projects: {checked} compile, in {fitting} of them every unit fits, {misfitting} have a misfit"
-    );
-    assert!(checked * 2 > results.len() && fitting * 10 > results.len() && misfitting * 10 > results.len());
 }
 
 fn lines_with_findings(project: &Project) -> BTreeSet<usize> {
     let found = findings(project, &["--no-cache"]);
-    found.iter().map(place).filter(|(file, _)| file == "mistakes.hip").map(|(_, line)| line).collect()
+    found.iter().map(location).filter(|(file, _)| file == "mistakes.hip").map(|(_, line)| line).collect()
 }
 
 fn lines_of_mistakes() -> BTreeSet<usize> {

@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use regex::Regex;
 use serde_json::Value;
 
 use crate::common::{PROGRAM, Project, Run, clang, repository, tools};
@@ -118,3 +119,14 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 }
 
 pub const NONE: [&str; 0] = [];
+
+pub fn load() -> String {
+    format!("-fplugin={}", plugin().display())
+}
+
+/// In the form of `findings`.
+pub fn reported(run: &Run) -> Vec<String> {
+    let line =
+        Regex::new(r"(?m)^(?:.*/)?([^/\n]+:\d+:\d+): (?:warning|error|remark): .*\[hipcheck-([a-z-]+)\]").unwrap();
+    line.captures_iter(&run.err).map(|found| format!("{} {}", &found[1], &found[2])).collect()
+}

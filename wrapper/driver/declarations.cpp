@@ -96,6 +96,10 @@ void Names::declare(const Decl* declaration) {
     return checkEarlierInstances(partial);
   if (isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(declaration)) return;
 
+  if (std::optional<SegmentId> segment =
+          isa<NamespaceDecl>(declaration) ? trace.segmentAt(declaration->getLocation()) : std::nullopt;
+      segment && trace.owns(*segment))
+    trace[*segment].namespacesOpened.insert(keyOf(declaration));
   auto* enumeration = dyn_cast<EnumDecl>(declaration);
   if (isa<NamespaceDecl, LinkageSpecDecl>(declaration) || (enumeration && !enumeration->isScoped()))
     for (const Decl* member : cast<DeclContext>(declaration)->noload_decls()) declare(member);

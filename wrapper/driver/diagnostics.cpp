@@ -77,7 +77,7 @@ void Diagnostics::addDeferred() {
 void Diagnostics::write(Tree& tree, Json& json) {
   addDeferred();
   auto writeContext = [&](SourceLocation location, const FunctionDecl* within) {
-    tree.files.place(json, "place", location);
+    tree.files.locate(json, "location", location);
     if (within && !within->isTemplated()) json.attribute("within", tree.identity.of(within).hash);
   };
   auto writePosition = [&](StringRef name, SourceLocation location) {
@@ -97,14 +97,14 @@ void Diagnostics::write(Tree& tree, Json& json) {
            record.within && record.origin.isInvalid() && isUnusedTemplate(tree, record.within));
       writePosition("position", record.location);
       writePosition("origin", record.origin);
-      tree.files.place(json, "previous", record.previous);
+      tree.files.locate(json, "previous", record.previous);
     });
     objects(json, "waived", hooks.waivers, [&](const Hooks::Waiver& waiver) {
       json.attribute("name", waiver.name);
       if (waiver.subject) json.attribute("message", qualifiedName(waiver.subject));
       writeContext(waiver.location, waiver.within);
     });
-    objects(json, "refusals", hooks.blamed, [&](Hooks::Pair pair) {
+    objects(json, "rejected_candidates", hooks.blamed, [&](Hooks::Pair pair) {
       json.attribute("caller", pair.first);
       json.attribute("callee", pair.second);
     });

@@ -63,7 +63,12 @@ void Names::useEveryDeclaration(const NamedDecl* declaration, std::optional<Segm
 
 void Names::useFound(const LookupResult& result) {
   const NamedDecl* first = *result.begin();
-  if (isa<NamespaceDecl>(first) && trace.isToolchain(first->getCanonicalDecl()->getLocation())) return;
+  // A namespace may be opened in thousands of segments, which are too many to list at each use.
+  if (isa<NamespaceDecl>(first)) {
+    if (!trace.isToolchain(first->getCanonicalDecl()->getLocation()))
+      trace.current().namespacesUsed.insert(keyOf(first));
+    return;
+  }
   SegmentIds segments;
   for (const NamedDecl* found : result) addDeclaringSegments(found, segments);
   use(segments);

@@ -242,6 +242,8 @@ static void writeNamesOf(Json& json, const Segment& segment) {
     json.attribute("since", declaration.since);
     list(json, "along", declaration.along);
   });
+  list(json, "namespaces_used", segment.namespacesUsed);
+  list(json, "namespaces_opened", segment.namespacesOpened);
   flag(json, "specializes_late", segment.specializesLate);
 }
 

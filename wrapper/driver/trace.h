@@ -51,6 +51,7 @@ struct Segment {
   std::vector<Use> uses = {};
   llvm::SmallSetVector<uint64_t, 8> lookups = {}, instantiationLookups = {};
   std::vector<Declaration> declarations = {};
+  llvm::SmallSetVector<uint64_t, 2> namespacesUsed = {}, namespacesOpened = {};
   bool specializesLate = false;
 };
 

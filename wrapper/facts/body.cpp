@@ -63,7 +63,7 @@ public:
     writeReferences(json, isUsers ? &comparables : nullptr);
     objects(json, "constructs", constructs, [&](const Construct& construct) {
       json.attribute("kind", construct.kind);
-      tree.files.place(json, "place", construct.location);
+      tree.files.locate(json, "location", construct.location);
       flag(json, "dead", construct.dead);
     });
     objects(json, "closures", lambdas, [&](const LambdaExpr* lambda) {
@@ -159,8 +159,9 @@ public:
       referToCallee(call, callee, launch ? "launch" : "call");
     }
     for (const Expr* argument : call->arguments()) {
-      if (callee && !callee->isConstexpr() && argument->isLValue())
-        use(dyn_cast<DeclRefExpr>(argument->IgnoreParenImpCasts()), "bound");
+      if (callee && argument->isLValue())
+        use(dyn_cast<DeclRefExpr>(argument->IgnoreParenImpCasts()),
+            callee->isConstexpr() ? "bound_for_constexpr" : "bound");
       if (auto* lambda = dyn_cast<LambdaExpr>(argument->IgnoreUnlessSpelledInSource())) lambdaArguments.insert(lambda);
       walk(argument);
     }

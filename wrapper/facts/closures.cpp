@@ -1,5 +1,6 @@
 // A lambda: what it captures, what it does with that, and where it stands.
 #include "comparables.h"
+#include "uses.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
@@ -11,116 +12,6 @@ using namespace clang;
 namespace hipcheck {
 namespace {
 
-struct Uses {
-  // Its value is copied or passed on as constant.
-  bool read = false;
-  // It is the target of a statement such as `n += 1;`.
-  SourceLocation updated;
-  // Anything else, which may do either.
-  bool exposed = false;
-  bool firstInConstexprIf = false;
-  // Its first use is a statement such as `n = 1;`.
-  bool assignedFirst = false;
-  // `this` is cast, called on or passed on.
-  bool usedAsPointer = false;
-};
-
-// How a body uses each variable; `this` goes by null.
-class UseFinder {
-public:
-  explicit UseFinder(const Stmt* body) { find(body, /*isDiscarded=*/true); }
-  Uses operator[](const ValueDecl* variable) const { return uses.lookup(variable); }
-
-private:
-  // Finds the uses inside `part`, and returns the record of the variable that it is a part of.
-  Uses* enter(const Expr* part) {
-    part = part->IgnoreParens();
-    if (auto* access = dyn_cast<MemberExpr>(part); access && isa<FieldDecl>(access->getMemberDecl())) {
-      if (isa<CXXThisExpr>(access->getBase()->IgnoreParenImpCasts())) return &record(nullptr);
-      if (!access->isArrow()) return enter(access->getBase());
-    }
-    if (auto* element = dyn_cast<ArraySubscriptExpr>(part))
-      if (const Expr* array = element->getBase()->IgnoreParenImpCasts(); array->getType()->isArrayType()) {
-        find(element->getIdx(), false);
-        return enter(array);
-      }
-    if (auto* name = dyn_cast<DeclRefExpr>(part)) return &record(name->getDecl());
-    if (isa<CXXThisExpr>(part)) {
-      record(nullptr).usedAsPointer = true;
-      return &record(nullptr);
-    }
-    for (const Stmt* child : part->children()) find(child, false);
-    return &ignored;
-  }
-
-  Uses& record(const ValueDecl* variable) {
-    auto [known, isNew] = uses.try_emplace(variable);
-    if (isNew) known->second.firstInConstexprIf = constexprDepth > 0;
-    return known->second;
-  }
-
-  void find(const Stmt* node, bool isDiscarded) {
-    auto* value = dyn_cast_or_null<Expr>(node);
-    if (!value) return findInStatement(node);
-    value = value->IgnoreParens();
-    // As in a generic lambda's parenthesized initializer.
-    if (value->getType().isNull()) return void(enter(value));
-    auto* cast = dyn_cast<ImplicitCastExpr>(value);
-    auto* binary = dyn_cast<BinaryOperator>(value);
-    auto* unary = dyn_cast<UnaryOperator>(value);
-    QualType seenAs =
-        value->isPRValue() && value->getType()->isPointerType() ? value->getType()->getPointeeType() : value->getType();
-    if (cast &&
-        (cast->getCastKind() == CK_LValueToRValue || (cast->getCastKind() == CK_NoOp && seenAs.isConstQualified()))) {
-      enter(cast->getSubExpr())->read = true;
-    } else if (isDiscarded && binary && binary->isAssignmentOp()) {
-      find(binary->getRHS(), false);
-      auto* name = dyn_cast<DeclRefExpr>(binary->getLHS()->IgnoreParens());
-      bool isFirst = name && binary->getOpcode() == BO_Assign && !uses.count(name->getDecl());
-      Uses* target = enter(binary->getLHS());
-      target->updated = binary->getExprLoc();
-      target->assignedFirst |= isFirst;
-    } else if (isDiscarded && unary && unary->isIncrementDecrementOp()) {
-      enter(unary->getSubExpr())->updated = unary->getExprLoc();
-    } else if (auto* call = dyn_cast<CallExpr>(value); call && isDiscarded) {
-      findInDiscardedCall(call);
-    } else if (auto* full = dyn_cast<ExprWithCleanups>(value)) {
-      find(full->getSubExpr(), isDiscarded);
-    } else {
-      Uses* whole = enter(value);
-      (seenAs.isConstQualified() ? whole->read : whole->exposed) = true;
-    }
-  }
-
-  // `atomicAdd(&count, 1);`
-  void findInDiscardedCall(const CallExpr* call) {
-    for (const Stmt* child : call->children()) {
-      auto* address = dyn_cast_or_null<UnaryOperator>(child);
-      if (address && address->getOpcode() == UO_AddrOf && address->getSubExpr()->getType()->isArithmeticType())
-        enter(address->getSubExpr())->updated = address->getExprLoc();
-      else
-        find(child, false);
-    }
-  }
-
-  void findInStatement(const Stmt* node) {
-    if (!node) return;
-    auto* branch = dyn_cast<IfStmt>(node);
-    for (const Stmt* child : node->children()) {
-      bool isConstexprArm =
-          branch && branch->isConstexpr() && (child == branch->getThen() || child == branch->getElse());
-      constexprDepth += isConstexprArm;
-      // A condition is never a bare assignment, since it is converted to bool.
-      find(child, !isa<ReturnStmt, DeclStmt>(node));
-      constexprDepth -= isConstexprArm;
-    }
-  }
-
-  llvm::DenseMap<const ValueDecl*, Uses> uses;
-  Uses ignored;
-  int constexprDepth = 0;
-};
-
 StringRef kindOf(const LambdaCapture& capture) {
   switch (capture.getCaptureKind()) {
   case LCK_This: return "this";
@@ -131,16 +22,14 @@ StringRef kindOf(const LambdaCapture& capture) {
 }
 
 void writeCaptured(Tree& tree, Json& json, const ValueDecl* variable) {
-  tree.files.place(json, "declared", variable->getLocation());
+  tree.files.locate(json, "declared", variable->getLocation());
   flag(json, "is_reference", variable->getType()->isReferenceType() || isa<BindingDecl>(variable));
   flag(json, "init", variable->isInitCapture());
   if (auto* local = dyn_cast<VarDecl>(variable);
       local && local->getType()->isReferenceType() && local->isLocalVarDecl())
     if (auto* name = dyn_cast_or_null<DeclRefExpr>(local->getInit()))
-      if (auto* referent = dyn_cast<VarDecl>(name->getDecl()))
-        flag(json, "aliases_global",
-             referent->isFileVarDecl() && !referent->getType().isConstQualified() &&
-                 !referent->hasAttr<CUDADeviceAttr>() && !referent->hasAttr<CUDAConstantAttr>());
+      if (auto* referent = dyn_cast<VarDecl>(name->getDecl()); referent && referent->isFileVarDecl())
+        json.attribute("bound_to", tree.symbol(referent));
   auto* parameter = dyn_cast<ParmVarDecl>(variable);
   auto* owner = dyn_cast<FunctionDecl>(variable->getDeclContext());
   const FunctionDecl* pattern = parameter && owner ? owner->getTemplateInstantiationPattern() : nullptr;
@@ -156,12 +45,12 @@ bool hasCopyConstructor(const CXXRecordDecl* record) {
   return record->hasSimpleCopyConstructor() || llvm::any_of(record->ctors(), copies);
 }
 
-// As in `float values[1];`, which may stand for more.
-bool endsInShortArray(const CXXRecordDecl* record) {
+// Only if the last member is an array. A flexible one counts as empty.
+void writeLastArrayLength(Json& json, const CXXRecordDecl* record) {
   const FieldDecl* last = nullptr;
   for (const FieldDecl* field : record->fields()) last = field;
   auto* array = last ? record->getASTContext().getAsConstantArrayType(last->getType()) : nullptr;
-  return record->hasFlexibleArrayMember() || (array && array->getZExtSize() <= 1);
+  if (array || record->hasFlexibleArrayMember()) json.attribute("last_array_length", array ? array->getZExtSize() : 0);
 }
 
 void writeCapturedType(Tree& tree, Json& json, QualType type) {
@@ -175,7 +64,7 @@ void writeCapturedType(Tree& tree, Json& json, QualType type) {
     json.attribute("class", qualifiedName(record));
     flag(json, "no_copy_constructor", !hasCopyConstructor(record));
     flag(json, "has_mutable_members", record->hasMutableFields());
-    flag(json, "ends_in_short_array", endsInShortArray(record));
+    writeLastArrayLength(json, record);
     flag(json, "no_default_constructor", !record->hasDefaultConstructor());
     std::vector<std::string> bases;
     record->forallBases([&](const CXXRecordDecl* base) { return bases.push_back(qualifiedName(base)), true; });
@@ -195,31 +84,31 @@ void writeCaptures(Tree& tree, Json& json, const LambdaExpr* lambda) {
     const ValueDecl* variable = capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
     json.attribute("name", variable ? variable->getName() : "this");
     json.attribute("kind", kindOf(capture));
-    tree.files.place(json, "place", capture.getLocation());
+    tree.files.locate(json, "location", capture.getLocation());
     flag(json, "explicit", capture.isExplicit());
     if (variable) writeCaptured(tree, json, variable);
     writeCapturedType(tree, json, capture.getCaptureKind() == LCK_This ? type->getPointeeType() : type);
-    Uses use = uses[variable];
-    flag(json, "read", use.read);
-    flag(json, "assigned_first", use.assignedFirst);
-    flag(json, "used_as_pointer", use.usedAsPointer);
-    flag(json, "exposed", use.exposed);
-    flag(json, "first_in_constexpr_if", use.firstInConstexprIf);
-    if (use.updated.isValid()) tree.files.place(json, "updated", use.updated);
+    objects(json, "uses", uses.of(variable), [&](const UseFinder::Use& use) {
+      json.attribute("kind", use.kind);
+      tree.files.locate(json, "location", use.location);
+      flag(json, "of_this_pointer", use.isOfThisPointer);
+      flag(json, "in_constexpr_if", use.isInConstexprIf);
+    });
   });
 }
 
-// `template <class U> void S<U>::f()`, where `S` has a member alias `U` for another type.
-bool aliasHidesParameter(const FunctionDecl* function, const FunctionDecl* pattern) {
+// In `template <class U> void S<U>::f()`, `S` may have a member alias `U`.
+void writeAliasesOfParameters(Tree& tree, Json& json, const FunctionDecl* function, const FunctionDecl* pattern) {
   auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(function->getDeclContext());
-  if (!instance || pattern->getNumTemplateParameterLists() != 1) return false;
-  for (auto [parameter, argument] :
-       llvm::zip(*pattern->getTemplateParameterList(0), instance->getTemplateArgs().asArray()))
-    if (auto* alias = instance->lookup(parameter->getDeclName()).find_first<TypedefNameDecl>())
-      if (argument.getKind() == TemplateArgument::Type &&
-          !ASTContext::hasSameType(alias->getUnderlyingType(), argument.getAsType()))
-        return true;
-  return false;
+  if (!instance || pattern->getNumTemplateParameterLists() != 1) return;
+  json.attributeArray("aliased_parameters", [&] {
+    for (auto [parameter, argument] :
+         llvm::zip(*pattern->getTemplateParameterList(0), instance->getTemplateArgs().asArray()))
+      if (auto* alias = instance->lookup(parameter->getDeclName()).find_first<TypedefNameDecl>())
+        if (argument.getKind() == TemplateArgument::Type)
+          json.value(llvm::json::Array{tree.identity.of(argument.getAsType()).hash,
+                                       tree.identity.of(alias->getUnderlyingType()).hash});
+  });
 }
 
 void writeEnclosingFunction(Tree& tree, Json& json, const FunctionDecl* function) {
@@ -229,19 +118,18 @@ void writeEnclosingFunction(Tree& tree, Json& json, const FunctionDecl* function
   flag(json, "special_member", isa<CXXConstructorDecl, CXXDestructorDecl>(function));
   flag(json, "non_public", isHidden(function));
   flag(json, "deduced_result", function->getDeclaredReturnType()->getContainedDeducedType());
-  bool nonPublicClass = false, unnamedClass = false, localClass = false;
-  for (auto* outer = dyn_cast<CXXRecordDecl>(function->getParent()); outer;
-       outer = dyn_cast<CXXRecordDecl>(outer->getParent())) {
-    nonPublicClass |= isHidden(outer);
-    unnamedClass |= !outer->hasNameForLinkage();
-    localClass |= outer->isLocalClass() != nullptr;
-  }
-  flag(json, "non_public_class", nonPublicClass);
-  flag(json, "unnamed_class", unnamedClass);
-  flag(json, "local_class", localClass);
+  json.attributeArray("classes", [&] {
+    for (auto* outer = dyn_cast<CXXRecordDecl>(function->getParent()); outer;
+         outer = dyn_cast<CXXRecordDecl>(outer->getParent()))
+      json.object([&] {
+        flag(json, "non_public", isHidden(outer));
+        flag(json, "unnamed", !outer->hasNameForLinkage());
+        flag(json, "local", outer->isLocalClass());
+      });
+  });
   const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
   if (!pattern) return;
-  flag(json, "alias_hides_parameter", aliasHidesParameter(function, pattern));
+  writeAliasesOfParameters(tree, json, function, pattern);
   if (const FunctionTemplateDecl* primary = pattern->getDescribedFunctionTemplate())
     objects(json, "template_parameters", *primary->getTemplateParameters(), [&](const NamedDecl* parameter) {
       flag(json, "pack", parameter->isTemplateParameterPack());
@@ -296,9 +184,9 @@ void writeDeclarator(Tree& tree, Json& json, const LambdaExpr* lambda) {
 
 void writeClosure(Tree& tree, Json& json, const LambdaExpr* lambda) {
   json.attribute("key", tree.identity.of(lambda->getLambdaClass()).hash);
-  tree.files.place(json, "place", lambda->getBeginLoc());
+  tree.files.locate(json, "location", lambda->getBeginLoc());
   if (lambda->getCaptureDefault() != LCD_None)
-    tree.files.place(json, "default_capture", lambda->getCaptureDefaultLoc());
+    tree.files.locate(json, "default_capture", lambda->getCaptureDefaultLoc());
   flag(json, "introducer_in_macro", lambda->getBeginLoc().isMacroID());
   flag(json, "may_capture_object", tree.context.getLangOpts().CPlusPlus17);
   writeDeclarator(tree, json, lambda);

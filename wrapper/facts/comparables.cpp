@@ -168,19 +168,19 @@ Comparables::Keys Comparables::inputsOf(const CallExpr* call) {
 void Comparables::write(Json& json) {
   objects(json, "constants", constants, [&](auto& use) {
     json.attribute("constant", tree.constants.number(use.first));
-    tree.files.place(json, "place", use.second);
+    tree.files.locate(json, "location", use.second);
   });
   list(json, "layouts", layouts);
   Keys results;
   for (const Expr* value : returned) addInputs(value, results);
   list(json, "returned", results);
   objects(json, "queries", queries, [&](const Query& query) {
-    tree.files.place(json, "place", query.operand->getExprLoc());
+    tree.files.locate(json, "location", query.operand->getExprLoc());
     json.attribute("callee", tree.symbol(query.callee));
-    json.attribute("shape", tree.shape(query.operand->getType()));
+    json.attribute("layout", tree.layout(query.operand->getType()));
   });
   objects(json, "trait_uses", traitUses, [&](const TraitUse& use) {
-    tree.files.place(json, "place", use.location);
+    tree.files.locate(json, "location", use.location);
     json.attribute("name", qualifiedName(use.trait));
     json.attribute("closure", tree.identity.of(use.closure).hash);
   });

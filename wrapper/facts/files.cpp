@@ -42,11 +42,17 @@ unsigned Files::number(FileID id) {
 
 unsigned Files::number(SourceLocation location) { return number(sources.getFileID(sources.getFileLoc(location))); }
 
-void Files::place(Json& json, StringRef name, SourceLocation location) {
+hc_location Files::locate(SourceLocation location) {
+  if (location.isInvalid()) return {};
   auto [id, offset] = sources.getDecomposedLoc(sources.getFileLoc(location));
-  json.attributeArray(name, [&, id = id, offset = offset] {
-    json.value(number(id));
-    json.value(offset);
+  return {number(id), offset};
+}
+
+void Files::locate(Json& json, StringRef name, SourceLocation location) {
+  hc_location located = locate(location);
+  json.attributeArray(name, [&] {
+    json.value(located.file);
+    json.value(located.offset);
   });
 }
 

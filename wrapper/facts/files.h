@@ -1,4 +1,4 @@
-// Numbers the files of a unit, and writes places in them.
+// Numbers the files of a unit, and writes locations in them.
 #pragma once
 
 #include "text.h"
@@ -26,7 +26,8 @@ public:
   const File& operator[](unsigned number) const { return files[number]; }
   bool isSystem(clang::SourceLocation location) { return files[number(location)].system; }
 
-  void place(Json& json, llvm::StringRef name, clang::SourceLocation location);
+  hc_location locate(clang::SourceLocation location);
+  void locate(Json& json, llvm::StringRef name, clang::SourceLocation location);
   // Equal in both passes for one token, and different for each expansion of a macro.
   uint64_t hash(clang::SourceLocation location);
   void writeNew(Json& json);

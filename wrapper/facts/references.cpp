@@ -107,7 +107,7 @@ void References::writeReferences(Json& json, Comparables* comparables) {
 
 void References::writeReference(Json& json, const Reference& reference, Comparables* comparables) {
   json.attribute("to", tree.symbol(reference.to));
-  tree.files.place(json, "place", reference.location);
+  tree.files.locate(json, "location", reference.location);
   json.attribute("kind", reference.kind);
   flag(json, "dead", reference.dead);
   if (!reference.usage.empty()) json.attribute("usage", reference.usage);
@@ -118,7 +118,7 @@ void References::writeReference(Json& json, const Reference& reference, Comparab
     if (QualType written = argument->IgnoreParenCasts()->getType(); argument->getType()->isVoidPointerType())
       if (const Type* object = written->getPointeeOrArrayElementType();
           object->isRecordType() || object->isArithmeticType())
-        erased.push_back(tree.shape(QualType(object, 0)));
+        erased.push_back(tree.layout(QualType(object, 0)));
   list(json, "passed_as_bytes", erased);
 }
 

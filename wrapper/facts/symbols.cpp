@@ -25,8 +25,8 @@ template <class Attribute> void writeAttribute(Json& json, StringRef name, const
 void writeKernel(Tree& tree, Json& json, const FunctionDecl* kernel) {
   json.attribute("device_name", deviceName(tree, kernel));
   objects(json, "parameters", kernel->parameters(), [&](const ParmVarDecl* parameter) {
-    json.attribute("shape", tree.shape(parameter->getType()));
-    tree.files.place(json, "place", parameter->getLocation());
+    json.attribute("layout", tree.layout(parameter->getType()));
+    tree.files.locate(json, "location", parameter->getLocation());
     flag(json, "rvalue_reference", parameter->getType()->isRValueReferenceType());
   });
   NamedTypes arguments;
@@ -40,26 +40,24 @@ void writeKernel(Tree& tree, Json& json, const FunctionDecl* kernel) {
   flag(json, "defined_as_friend", written->isThisDeclarationADefinition() && written->getFriendObjectKind());
 }
 
-// A C function and its overload for the device are one function, whichever of them a call was resolved to.
-bool hasDeviceTwin(const FunctionDecl* function) {
-  auto isTwin = [&](const NamedDecl* found) {
-    auto* other = dyn_cast<FunctionDecl>(found);
-    return other && other->hasAttr<CUDADeviceAttr>() &&
-           (other->isExternC() || ASTContext::hasSameType(other->getType(), function->getType()));
-  };
-  return function->isExternC() &&
-         llvm::any_of(function->getTranslationUnitDecl()->lookup(function->getDeclName()), isTwin);
+void writeDeviceOverloads(Json& json, const FunctionDecl* function) {
+  auto isOnDevice = [](const NamedDecl* found) { return isa<FunctionDecl>(found) && found->hasAttr<CUDADeviceAttr>(); };
+  DeclContextLookupResult namesakes = function->getTranslationUnitDecl()->lookup(function->getDeclName());
+  objects(json, "device_overloads", llvm::make_filter_range(namesakes, isOnDevice), [&](const NamedDecl* found) {
+    flag(json, "extern_c", cast<FunctionDecl>(found)->isExternC());
+    flag(json, "same_type", ASTContext::hasSameType(cast<FunctionDecl>(found)->getType(), function->getType()));
+  });
 }
 
 void writeFunction(Tree& tree, Json& json, const FunctionDecl* function) {
   writeAttribute<CUDAHostAttr>(json, "host", function);
   writeAttribute<CUDADeviceAttr>(json, "device", function);
-  flag(json, "device_twin", hasDeviceTwin(function));
+  if (function->isExternC()) writeDeviceOverloads(json, function);
   if (function->hasAttr<CUDAGlobalAttr>()) json.attributeObject("kernel", [&] { writeKernel(tree, json, function); });
   if (auto* spelling = function->getAttr<DeviceKernelAttr>())
     json.attributeObject("kernel_spelling", [&] {
       json.attribute("name", spelling->getSpelling());
-      tree.files.place(json, "place", spelling->getLocation());
+      tree.files.locate(json, "location", spelling->getLocation());
     });
   json.attribute("signature", tree.identity.withoutTarget(function).hash);
   flag(json, "generated", function->isImplicit() || !function->isUserProvided());
@@ -72,7 +70,7 @@ void writeFunction(Tree& tree, Json& json, const FunctionDecl* function) {
     json.attribute(method->getParent()->isLambda() ? "closure" : "functor", tree.identity.of(method->getParent()).hash);
   const FunctionDecl* written = asWritten(function);
   if (written->isFirstDecl() && written == written->getMostRecentDecl() && written->getInnerLocStart().isFileID())
-    tree.files.place(json, "sole_declaration", written->getInnerLocStart());
+    tree.files.locate(json, "sole_declaration", written->getInnerLocStart());
 }
 
 StringRef spaceOf(const VarDecl* variable) {
@@ -97,10 +95,11 @@ void writeVariable(Tree& tree, Json& json, const VarDecl* variable) {
   bool isConstant = variable->getType().isConstant(tree.context) && variable->getAnyInitializer(initialized) &&
                     initialized->hasConstantInitialization();
   flag(json, "constant_value", isConstant);
+  flag(json, "const_qualified", variable->getType().isConstQualified());
   flag(json, "scalar", variable->getType()->isScalarType());
   flag(json, "thread_local", variable->getTLSKind() != VarDecl::TLS_None);
   if (space == "device" || space == "constant" || space == "managed") {
-    json.attribute("shape", tree.shape(variable->getType()));
+    json.attribute("layout", tree.layout(variable->getType()));
     flag(json, "defined", variable->isFileVarDecl() && variable->getDefinition());
     json.attribute("device_name", deviceName(tree, variable));
   }
@@ -178,7 +177,7 @@ void writeSymbol(Tree& tree, Json& json, const NamedDecl* symbol) {
   auto* function = dyn_cast<FunctionDecl>(symbol);
   auto* record = dyn_cast<CXXRecordDecl>(symbol);
   const Decl* written = function ? asWritten(function) : record ? record->getDefinition() : symbol->getCanonicalDecl();
-  tree.files.place(json, "place", written->getLocation());
+  tree.files.locate(json, "location", written->getLocation());
   if (function)
     json.attributeObject("function", [&] { writeFunction(tree, json, function); });
   else if (auto* variable = dyn_cast<VarDecl>(symbol))

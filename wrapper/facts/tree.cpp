@@ -65,8 +65,8 @@ static void writeAnswer(Tree& tree, Json& json, hc_question question, uint32_t i
   case HC_ROOTS: return writeRoots(tree, json);
   case HC_BODY: return writeBody(tree, json, tree.symbols[id]);
   case HC_SIGNATURE: return writeSignature(tree, json, cast<FunctionDecl>(tree.symbols[id]));
-  case HC_FLOW: return writeFlow(tree, json, tree.symbols[id]);
-  case HC_SHAPE: return writeShape(tree, json, tree.shapes[id]);
+  case HC_LOWER: return json.value(lower(tree, tree.symbols[id]));
+  case HC_LAYOUT: return writeLayout(tree, json, tree.layouts[id]);
   case HC_EMISSION:
   case HC_IR: return writeEmission(tree, json, question == HC_IR);
   case HC_DIAGNOSTICS:
@@ -83,14 +83,22 @@ hc_text hc_ask(hc_tree* tree, hc_question question, uint32_t id) {
   json.object([&] {
     member(json, "answer", [&] { writeAnswer(*tree, json, question, id); });
     tree->symbols.writeNew(json, "symbols", [&](const NamedDecl* symbol) { writeSymbol(*tree, json, symbol); });
+    tree->fields.writeNew(json, "fields", [&](const FieldDecl* field) {
+      json.attribute("key", tree->identity.of(field).hash);
+      json.attribute("name", field->getName());
+      flag(json, "has_destructor", field->getType().isDestructedType());
+      flag(json, "is_bit_field", field->isBitField());
+    });
     tree->constants.writeNew(json, "constants", [&](const Constant* constant) {
       json.attribute("key", constant->key);
       json.attribute("name", StringRef(constant->name));
       json.attribute("value", constant->value);
-      tree->files.place(json, "place", constant->definition);
+      tree->files.locate(json, "location", constant->definition);
     });
     tree->files.writeNew(json);
   });
   stream.flush();
   return text(tree->answer);
 }
+
+hc_function hc_lowered(const hc_tree* tree) { return tree->lowered.view(); }

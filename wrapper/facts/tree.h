@@ -1,6 +1,7 @@
 // One parsed pass, and the numbers under which its parts have been reported.
 #pragma once
 
+#include "../lower/function.h"
 #include "identity.h"
 
 #include <clang/AST/ASTContext.h>
@@ -57,7 +58,7 @@ struct hc_tree {
   unsigned symbol(const clang::NamedDecl* declaration) {
     return symbols.number(llvm::cast<clang::NamedDecl>(declaration->getCanonicalDecl()));
   }
-  unsigned shape(clang::QualType type) { return shapes.number(type.getCanonicalType().getUnqualifiedType()); }
+  unsigned layout(clang::QualType type) { return layouts.number(type.getCanonicalType().getUnqualifiedType()); }
   // Zero if it is not known.
   int64_t sizeOf(clang::QualType type) const;
   std::string spell(clang::QualType type) const;
@@ -81,10 +82,12 @@ struct hc_tree {
   std::vector<const clang::NamedDecl*> savedRoots;
 
   hipcheck::Table<const clang::NamedDecl*> symbols;
-  hipcheck::Table<clang::QualType> shapes;
+  hipcheck::Table<const clang::FieldDecl*> fields;
+  hipcheck::Table<clang::QualType> layouts;
   hipcheck::Table<const hipcheck::Constant*> constants;
   llvm::DenseMap<uint64_t, std::unique_ptr<hipcheck::Constant>> constantsByKey;
   std::string answer;
+  hipcheck::Function lowered;
 };
 
 namespace hipcheck {
@@ -96,9 +99,11 @@ void writeSymbol(Tree& tree, Json& json, const clang::NamedDecl* symbol);
 void writeSignature(Tree& tree, Json& json, const clang::FunctionDecl* function);
 void writeBody(Tree& tree, Json& json, const clang::NamedDecl* symbol);
 void writeClosure(Tree& tree, Json& json, const clang::LambdaExpr* lambda);
-void writeFlow(Tree& tree, Json& json, const clang::NamedDecl* symbol);
-void writeShape(Tree& tree, Json& json, clang::QualType type);
+void writeLayout(Tree& tree, Json& json, clang::QualType type);
 void writeEmission(Tree& tree, Json& json, bool asText);
+
+// Fills `tree.lowered`. False if there is nothing to lower.
+bool lower(Tree& tree, const clang::NamedDecl* symbol);
 
 // The classes and enumerations that some types are built from.
 class NamedTypes {

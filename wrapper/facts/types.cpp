@@ -14,8 +14,8 @@ void writeMembers(Tree& tree, Json& json, const CXXRecordDecl* record) {
     json.object([&] {
       json.attribute("name", name);
       json.attribute("bit_offset", bitOffset);
-      json.attribute("shape", tree.shape(type));
-      tree.files.place(json, "place", location);
+      json.attribute("layout", tree.layout(type));
+      tree.files.locate(json, "location", location);
     });
   };
   for (const CXXBaseSpecifier& base : record->bases()) {
@@ -36,7 +36,7 @@ void writeMembers(Tree& tree, Json& json, const CXXRecordDecl* record) {
 
 } // namespace
 
-void writeShape(Tree& tree, Json& json, QualType type) {
+void writeLayout(Tree& tree, Json& json, QualType type) {
   json.object([&] {
     const CXXRecordDecl* record = type->getAsCXXRecordDecl();
     int64_t size = tree.sizeOf(type);
@@ -45,12 +45,12 @@ void writeShape(Tree& tree, Json& json, QualType type) {
     json.attribute("size", size);
     if (size && !type->isReferenceType()) json.attribute("align", tree.context.getTypeAlignInChars(type).getQuantity());
     if (record && size) {
-      tree.files.place(json, "place", record->getLocation());
+      tree.files.locate(json, "location", record->getLocation());
       json.attributeArray("members", [&] { writeMembers(tree, json, record); });
     } else if (const ArrayType* array = tree.context.getAsArrayType(type)) {
-      json.attribute("element", tree.shape(array->getElementType()));
+      json.attribute("element", tree.layout(array->getElementType()));
     } else if (type->isPointerType() || type->isReferenceType()) {
-      json.attribute("pointee", tree.shape(type->getPointeeType()));
+      json.attribute("pointee", tree.layout(type->getPointeeType()));
     }
     flag(json, "floating", type->isFloatingType());
   });
@@ -86,7 +86,7 @@ void NamedTypes::write(Tree& tree, Json& json, StringRef name) const {
   objects(json, name, hidden, [&](const TagDecl* tag) {
     json.attribute("key", tree.identity.of(tag).hash);
     json.attribute("name", qualifiedName(tag));
-    tree.files.place(json, "place", tag->getLocation());
+    tree.files.locate(json, "location", tag->getLocation());
     if (auto* owner = dyn_cast_or_null<FunctionDecl>(tag->getParentFunctionOrMethod()))
       json.attribute("local_to", tree.symbol(owner));
     flag(json, "non_public", isMember(tag) && !isLambda(tag));

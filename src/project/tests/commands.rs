@@ -167,7 +167,7 @@ fn memory_is_unified_where_every_target_of_a_processor_says_so() {
 fn the_users_architectures_replace_those_of_the_same_vendor() {
     let mut machine = Machine::new();
     machine.options.architectures = strings("sm_90");
-    assert_eq!(machine.unit("nvcc -arch=sm_80 a.cu").passes(), [Pass::Host, Pass::Device("sm_90".into())]);
+    assert_eq!(machine.unit("nvcc -arch=sm_80 a.cu").passes(), [PassId::Host, PassId::Device("sm_90".into())]);
     assert_eq!(machine.unit("hipcc --offload-arch=gfx90a a.hip").architectures, ["gfx90a"]);
     machine.options.architectures = strings("volta");
     assert!(matches!(machine.translator(), Err(Error::UnknownArchitecture(_))));

@@ -5,7 +5,7 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Element, Origin, Renderer, Snippet};
 
 use super::Report;
-use crate::finding::{Finding, Level, Place};
+use crate::finding::{Finding, Level, Location};
 use crate::report::escape::inline;
 use crate::report::source::Source;
 
@@ -13,7 +13,7 @@ use crate::report::source::Source;
 const CONTEXT_LINES: usize = 2;
 
 struct Mark<'a> {
-    place: &'a Place,
+    location: &'a Location,
     label: &'a str,
     kind: AnnotationKind,
 }
@@ -42,14 +42,14 @@ fn render_finding(report: &Report, finding: &Finding, renderer: &Renderer) -> St
 
 /// The finding's own file comes first, and the others in the order of the path.
 fn marks_by_file(finding: &Finding) -> Vec<(&Path, Vec<Mark<'_>>)> {
-    let primary = Mark { place: &finding.place, label: &finding.label, kind: AnnotationKind::Primary };
-    let mut files = vec![(finding.place.file.as_path(), vec![primary])];
+    let primary = Mark { location: &finding.location, label: &finding.label, kind: AnnotationKind::Primary };
+    let mut files = vec![(finding.location.file.path.as_path(), vec![primary])];
     for step in finding.path.iter().filter(|step| step.landmark) {
-        let mark = Mark { place: &step.place, label: &step.label, kind: AnnotationKind::Context };
-        match files.iter_mut().find(|(file, _)| *file == step.place.file) {
-            Some((_, marks)) if marks.iter().any(|old| (old.place, old.label) == (mark.place, mark.label)) => {}
+        let mark = Mark { location: &step.location, label: &step.label, kind: AnnotationKind::Context };
+        match files.iter_mut().find(|(file, _)| *file == step.location.file.path) {
+            Some((_, marks)) if marks.iter().any(|old| (old.location, old.label) == (mark.location, mark.label)) => {}
             Some((_, marks)) => marks.push(mark),
-            None => files.push((&step.place.file, vec![mark])),
+            None => files.push((&step.location.file.path, vec![mark])),
         }
     }
     files
@@ -61,7 +61,7 @@ fn excerpt(report: &Report, file: &Path, marks: &[Mark]) -> Element<'static> {
     if source.bytes().is_empty() {
         return Origin::path(name).into();
     }
-    let spans: Vec<_> = marks.iter().map(|mark| report.sources.span(mark.place)).collect();
+    let spans: Vec<_> = marks.iter().map(|mark| report.sources.span(mark.location)).collect();
     let (first, lines) = lines_around(&source, &spans.iter().map(|span| span.start.line).collect::<Vec<_>>());
     let offset = |line: usize, column: usize| {
         let before: usize = lines[..line - first].iter().map(|line| line.len() + 1).sum();

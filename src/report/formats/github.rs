@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::Report;
-use crate::finding::{Failure, Finding, Level, Place};
+use crate::finding::{Failure, Finding, Level, Location};
 use crate::report::source::Span;
-use crate::report::summary::counted;
+use crate::report::totals::counted;
 use crate::report::{escape, paths};
 
 /// GitHub shows no more annotations of one level from one step.
@@ -43,20 +43,20 @@ fn finding(report: &Report, root: &Path, finding: &Finding) -> String {
         Level::Note => "notice",
     };
     // The log shows only the message, so that names the place too.
-    let at = |place: &Place, text: &str| {
-        let start = report.sources.span(place).start;
-        format!("{}:{}:{}: {text}", name(root, &place.file), start.line, start.column)
+    let at = |location: &Location, text: &str| {
+        let start = report.sources.span(location).start;
+        format!("{}:{}:{}: {text}", name(root, &location.file.path), start.line, start.column)
     };
-    let mut lines = vec![at(&finding.place, &finding.message)];
-    lines.extend(finding.path.iter().filter(|step| step.landmark).map(|step| at(&step.place, &step.label)));
+    let mut lines = vec![at(&finding.location, &finding.message)];
+    lines.extend(finding.path.iter().filter(|step| step.landmark).map(|step| at(&step.location, &step.label)));
     lines.extend(finding.note.iter().map(|note| format!("note: {note}")));
     lines.push(format!("help: {}", finding.help));
 
-    let Span { start, end } = report.sources.span(&finding.place);
+    let Span { start, end } = report.sources.span(&finding.location);
     format!(
         "::{command} title=hipcheck ({}),file={},line={},col={},endLine={},endColumn={}::{}\n",
         property(&finding.rule),
-        property(&name(root, &finding.place.file)),
+        property(&name(root, &finding.location.file.path)),
         start.line,
         start.column,
         end.line,

@@ -22,14 +22,14 @@ pub fn render(report: &Report) -> String {
         })
     });
     let findings = report.findings.iter().zip(report.fingerprints(&root)).map(|(finding, fingerprint)| {
-        let Span { start, end } = report.sources.span(&finding.place);
+        let Span { start, end } = report.sources.span(&finding.location);
         json!({
             "check_name": finding.rule,
             "description": escape::markdown(&finding.message),
             "severity": severity(finding.level),
             "fingerprint": fingerprint,
             "location": {
-                "path": paths::below(&root, &finding.place.file).to_string_lossy(),
+                "path": paths::below(&root, &finding.location.file.path).to_string_lossy(),
                 "positions": { "begin": start, "end": end },
             },
         })

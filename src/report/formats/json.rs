@@ -26,14 +26,14 @@ pub fn render(report: &Report) -> String {
 }
 
 fn finding(report: &Report, finding: &Finding, fingerprint: &str) -> Value {
-    let step = |Step { place, label, landmark }: &Step| {
-        let location = location(&place.file, report.sources.span(place));
+    let step = |Step { location, label, landmark }: &Step| {
+        let location = span_in(&location.file.path, report.sources.span(location));
         json!({ "location": location, "label": label, "landmark": landmark })
     };
-    let edit = |Edit { place, old, new }: &Edit| {
-        let start = place.offset as usize;
-        let span = report.sources.get(&place.file).span(start..start + old.len());
-        json!({ "location": location(&place.file, span), "offset": start, "old": old, "new": new })
+    let edit = |Edit { location, old, new }: &Edit| {
+        let start = location.offset as usize;
+        let span = report.sources.get(&location.file.path).span(start..start + old.len());
+        json!({ "location": span_in(&location.file.path, span), "offset": start, "old": old, "new": new })
     };
     json!({
         "rule": finding.rule,
@@ -41,7 +41,7 @@ fn finding(report: &Report, finding: &Finding, fingerprint: &str) -> Value {
         "emission": finding.emission,
         "side": finding.side,
         "message": finding.message,
-        "location": location(&finding.place.file, report.sources.span(&finding.place)),
+        "location": span_in(&finding.location.file.path, report.sources.span(&finding.location)),
         "label": finding.label,
         "path": finding.path.iter().map(step).collect::<Value>(),
         "note": finding.note,
@@ -52,8 +52,8 @@ fn finding(report: &Report, finding: &Finding, fingerprint: &str) -> Value {
 }
 
 fn coverage(report: &Report, coverage: &Coverage) -> Value {
-    let gap = |Gap { kind, place, reason, help }: &Gap| {
-        let location = location(&place.file, report.sources.span(place));
+    let gap = |Gap { kind, location, reason, help }: &Gap| {
+        let location = span_in(&location.file.path, report.sources.span(location));
         json!({ "kind": kind, "location": location, "reason": reason, "help": help })
     };
     json!({
@@ -71,6 +71,6 @@ fn failure(Failure { unit, cause, remedy }: &Failure) -> Value {
     json!({ "unit": unit.to_string_lossy(), "cause": cause, "remedy": remedy })
 }
 
-fn location(file: &Path, Span { start, end }: Span) -> Value {
+fn span_in(file: &Path, Span { start, end }: Span) -> Value {
     json!({ "file": file.to_string_lossy(), "start": start, "end": end })
 }

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::identity::Identity;
 use super::source::Sources;
-use super::summary::Summary;
+use super::totals::Totals;
 use super::{escape, paths};
 use crate::finding::{Finding, Outcome};
 use crate::settings::Format;
@@ -24,7 +24,7 @@ pub struct Report<'a> {
     /// The findings to show. Those of `outcome` are not read.
     pub findings: &'a [Finding],
     pub outcome: &'a Outcome,
-    pub summary: &'a Summary,
+    pub summary: &'a Totals,
     pub sources: &'a Sources,
     pub working_directory: &'a Path,
     pub colour: bool,
@@ -56,7 +56,7 @@ impl Report<'_> {
 
     /// What the paths are relative to in the formats that a code host reads.
     fn project_root(&self) -> PathBuf {
-        let placed = self.findings.iter().map(|finding| &finding.place.file);
+        let placed = self.findings.iter().map(|finding| &finding.location.file.path);
         let unchecked = self.outcome.failures.iter().map(|failure| &failure.unit);
         let files: Vec<_> = self.outcome.sources.iter().chain(placed).chain(unchecked).map(PathBuf::as_path).collect();
         paths::project_root(self.working_directory, &files)
@@ -66,7 +66,7 @@ impl Report<'_> {
     fn fingerprints(&self, root: &Path) -> Vec<String> {
         let mut seen = FxHashMap::<Identity, usize>::default();
         let of_finding = |finding: &Finding| {
-            let identity = Identity::new(finding, paths::below(root, &finding.place.file), self.sources);
+            let identity = Identity::new(finding, paths::below(root, &finding.location.file.path), self.sources);
             let copy = seen.entry(identity.clone()).and_modify(|copy| *copy += 1).or_default();
             fingerprint(&[&identity.file, &identity.rule, &identity.code, &identity.token, &copy.to_string()])
         };

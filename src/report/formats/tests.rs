@@ -4,8 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::finding::{Failure, Place};
-use crate::report::fixture::{Project, finding, place, step, with_report};
+use crate::finding::{Failure, Location};
+use crate::report::fixture::{Project, finding, location, step, with_report};
 
 fn render(outcome: &Outcome, directory: &Path, format: Format) -> String {
     with_report(outcome, directory, |report| report.render(format).text)
@@ -49,7 +49,7 @@ fn equal_findings_have_distinct_fingerprints_that_survive_moves() {
     let project = Project::new();
     let fingerprints = |code: &str| {
         let file = project.write("a.cu", code);
-        let at = |(offset, _)| finding("wrong-side-call", Place { file: file.clone(), offset: offset as u32 });
+        let at = |(offset, _)| finding("wrong-side-call", Location::new(file.clone(), offset as u32));
         let outcome = Outcome { findings: code.match_indices('f').map(at).collect(), ..Outcome::default() };
         with_report(&outcome, &project.root, |report| report.fingerprints(&project.root))
     };
@@ -69,8 +69,8 @@ fn hostile_text_reaches_no_terminal_or_runner() {
         label: text(),
         note: Some(text()),
         help: text(),
-        path: vec![step(place(&file, "y"), hostile, true)],
-        ..finding("wrong-side-call", place(&file, "x"))
+        path: vec![step(location(&file, "y"), hostile, true)],
+        ..finding("wrong-side-call", location(&file, "x"))
     };
     let failures = vec![Failure { unit: file, cause: text(), remedy: text() }];
     let outcome = Outcome { findings: vec![finding], failures, remarks: vec![text()], ..Outcome::default() };
@@ -97,8 +97,8 @@ proptest! {
     ) {
         let project = Project::new();
         let file = project.write("a.cu", pieces.concat());
-        let [first, second] = offsets.map(|offset| Place { file: file.clone(), offset });
-        let virtual_file = Place { file: "<built-in>".into(), offset: 7 };
+        let [first, second] = offsets.map(|offset| Location::new(&file, offset));
+        let virtual_file = Location::new("<built-in>", 7);
         let path = vec![step(second, "there", true), step(virtual_file, "nowhere", true)];
         let outcome = Outcome { findings: vec![Finding { path, ..finding("this-capture", first) }], ..Outcome::default() };
         for &format in Format::value_variants() {

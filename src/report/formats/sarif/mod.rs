@@ -20,15 +20,16 @@ use serde_sarif::sarif::{
 
 use super::{Rendered, Report};
 use crate::finding::{Failure, Level};
-use crate::report::summary::counted;
-use crate::report::{catalog, escape, paths};
+use crate::report::totals::counted;
+use crate::report::{escape, paths};
 use crate::rules::Rule;
+use crate::rules::catalog;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-const LONGEST_DESCRIPTION: usize = 1024;
+const MAX_DESCRIPTION_LENGTH: usize = 1024;
 
-pub struct Limits {
+pub struct UploadLimits {
     results: usize,
     gzipped_bytes: usize,
     shown_results: usize,
@@ -37,7 +38,7 @@ pub struct Limits {
 }
 
 /// GitHub rejects a file past the first two, and shows no more than the other three.
-pub const GITHUB_LIMITS: Limits = Limits {
+pub const GITHUB_LIMITS: UploadLimits = UploadLimits {
     results: 25_000,
     gzipped_bytes: 10_000_000,
     shown_results: 5000,
@@ -45,7 +46,7 @@ pub const GITHUB_LIMITS: Limits = Limits {
     related_locations: 100,
 };
 
-pub fn render(report: &Report, limits: &Limits) -> Rendered {
+pub fn render(report: &Report, limits: &UploadLimits) -> Rendered {
     let root = report.project_root();
     let total = report.findings.len();
     let mut keep = total.min(limits.results);
@@ -62,7 +63,7 @@ pub fn render(report: &Report, limits: &Limits) -> Rendered {
 }
 
 /// What the log leaves out, and what GitHub will. Other readers of SARIF show all that the log holds.
-fn losses(total: usize, kept: usize, limits: &Limits) -> Option<String> {
+fn losses(total: usize, kept: usize, limits: &UploadLimits) -> Option<String> {
     let mut losses = Vec::new();
     if kept < total {
         let dropped = counted(total - kept, "least severe result");
@@ -100,11 +101,11 @@ fn log(report: &Report, root: &Path, results: Vec<SarifResult>, warning: Option<
 }
 
 fn descriptor(rule: &Rule) -> ReportingDescriptor {
-    let summary: String = rule.summary.chars().take(LONGEST_DESCRIPTION).collect();
+    let summary: String = rule.summary.chars().take(MAX_DESCRIPTION_LENGTH).collect();
     let page = catalog::page(rule);
     let severity = if rule.level == Level::Note { "recommendation" } else { catalog::level_name(rule.level) };
     let mut properties = properties([("precision", json!("high")), ("problem.severity", json!(severity))]);
-    properties.tags = Some(vec!["correctness".to_owned(), rule.group.to_owned()]);
+    properties.tags = Some(vec!["correctness".to_owned(), rule.group.to_string()]);
     ReportingDescriptor::builder()
         .id(rule.name)
         .short_description(&summary)
@@ -121,11 +122,11 @@ fn invocation(report: &Report, root: &Path, warning: Option<&str>) -> Invocation
         let heading = format!("`{}` could not be checked", paths::below(root, unit).display());
         let help = format!("help: {remedy}");
         let lines = [heading.as_str()].into_iter().chain(cause.lines()).chain([help.as_str()]);
-        let place = PhysicalLocation::builder().artifact_location(artifact(root, unit)).build();
+        let location = PhysicalLocation::builder().artifact_location(artifact(root, unit)).build();
         Notification::builder()
             .level("error")
             .message(paragraphs(lines))
-            .locations(vec![Location::builder().physical_location(place).build()])
+            .locations(vec![Location::builder().physical_location(location).build()])
             .build()
     };
     let notifications = (report.outcome.failures.iter().map(failure))

@@ -6,18 +6,18 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 use serde_sarif::sarif::{
-    ArtifactChange, ArtifactContent, CodeFlow, Fix, Location, PhysicalLocation, Region, Replacement,
-    Result as SarifResult, ResultLevel, ThreadFlow, ThreadFlowLocation,
+    self, ArtifactChange, ArtifactContent, CodeFlow, Fix, PhysicalLocation, Region, Replacement, Result as SarifResult,
+    ResultLevel, ThreadFlow, ThreadFlowLocation,
 };
 
-use super::{Limits, artifact, line_hash, message, paragraphs, properties};
-use crate::finding::{Edit, Finding, Level, Place, Step};
+use super::{UploadLimits, artifact, line_hash, message, paragraphs, properties};
+use crate::finding::{Edit, Finding, Level, Location, Step};
 use crate::report::formats::Report;
 use crate::report::source::Span;
 use crate::report::triage::is_latent;
 
 /// The `keep` most severe findings, in the report's order.
-pub fn most_severe(report: &Report, root: &Path, limits: &Limits, keep: usize) -> Vec<SarifResult> {
+pub fn most_severe(report: &Report, root: &Path, limits: &UploadLimits, keep: usize) -> Vec<SarifResult> {
     let mut kept: Vec<_> = report.findings.iter().zip(report.fingerprints(root)).enumerate().collect();
     kept.sort_by_key(|(_, (finding, _))| (finding.level, is_latent(finding)));
     kept.truncate(keep);
@@ -27,9 +27,9 @@ pub fn most_severe(report: &Report, root: &Path, limits: &Limits, keep: usize) -
     let mut line_hashes = FxHashMap::default();
     let mut results = Vec::new();
     for (_, (finding, fingerprint)) in kept {
-        let file = &finding.place.file;
+        let file = &finding.location.file.path;
         let hashes = line_hashes.entry(file).or_insert_with(|| line_hash::of_lines(report.sources.get(file).bytes()));
-        let line_hash = hashes[report.sources.span(&finding.place).start.line - 1].clone();
+        let line_hash = hashes[report.sources.span(&finding.location).start.line - 1].clone();
         let fingerprints = [("primaryLocationLineHash", line_hash), ("hipcheck/v1", fingerprint)];
         results.push(writer.result(finding, fingerprints.map(|(key, value)| (key.to_owned(), value)).into()));
     }
@@ -39,7 +39,7 @@ pub fn most_severe(report: &Report, root: &Path, limits: &Limits, keep: usize) -
 struct Writer<'a> {
     report: &'a Report<'a>,
     root: &'a Path,
-    limits: &'a Limits,
+    limits: &'a UploadLimits,
 }
 
 impl Writer<'_> {
@@ -55,7 +55,7 @@ impl Writer<'_> {
         for (id, step) in (1..).zip(landmarks) {
             let label = message(&step.label.replace(['[', ']'], "")).text.unwrap_or_default();
             *text.text.get_or_insert_default() += &format!("{}[{label}]({id})", if id == 1 { "\n\n" } else { ", " });
-            related.push(Location { id: Some(id), ..self.location(&step.place, &step.label) });
+            related.push(sarif::Location { id: Some(id), ..self.location(&step.location, &step.label) });
         }
 
         let mut result = SarifResult::builder()
@@ -66,7 +66,7 @@ impl Writer<'_> {
                 Level::Note => ResultLevel::Note,
             })
             .message(text)
-            .locations(vec![self.location(&finding.place, &finding.label)])
+            .locations(vec![self.location(&finding.location, &finding.label)])
             .partial_fingerprints(fingerprints)
             .properties(properties([("emission", json!(finding.emission)), ("side", json!(finding.side))]))
             .build();
@@ -82,7 +82,7 @@ impl Writer<'_> {
         let tail = head + path.len().saturating_sub(self.limits.flow_steps);
         let steps = path[..head].iter().chain(&path[tail..]).map(|step| {
             ThreadFlowLocation::builder()
-                .location(self.location(&step.place, &step.label))
+                .location(self.location(&step.location, &step.label))
                 .importance(if step.landmark { "essential" } else { "important" })
                 .build()
         });
@@ -93,12 +93,12 @@ impl Writer<'_> {
 
     fn fix(&self, finding: &Finding) -> Fix {
         let mut by_file = BTreeMap::<&Path, Vec<Replacement>>::new();
-        for Edit { place, old, new } in &finding.fix {
-            let start = place.offset as usize;
+        for Edit { location, old, new } in &finding.fix {
+            let start = location.offset as usize;
             let replacement = Replacement::builder()
-                .deleted_region(region(self.report.sources.get(&place.file).span(start..start + old.len())))
+                .deleted_region(region(self.report.sources.get(&location.file.path).span(start..start + old.len())))
                 .inserted_content(ArtifactContent::builder().text(new).build());
-            by_file.entry(&place.file).or_default().push(replacement.build());
+            by_file.entry(&location.file.path).or_default().push(replacement.build());
         }
         let changes = by_file.into_iter().map(|(file, replacements)| {
             ArtifactChange::builder().artifact_location(artifact(self.root, file)).replacements(replacements).build()
@@ -106,11 +106,11 @@ impl Writer<'_> {
         Fix::builder().description(message(&finding.help)).artifact_changes(changes.collect::<Vec<_>>()).build()
     }
 
-    fn location(&self, place: &Place, label: &str) -> Location {
+    fn location(&self, location: &Location, label: &str) -> sarif::Location {
         let physical = PhysicalLocation::builder()
-            .artifact_location(artifact(self.root, &place.file))
-            .region(region(self.report.sources.span(place)));
-        let mut location = Location::builder().physical_location(physical.build()).build();
+            .artifact_location(artifact(self.root, &location.file.path))
+            .region(region(self.report.sources.span(location)));
+        let mut location = sarif::Location::builder().physical_location(physical.build()).build();
         location.message = (!label.is_empty()).then(|| message(label));
         location
     }

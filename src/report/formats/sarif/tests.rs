@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::*;
 use crate::report::fixture::{Project, with_report};
 
-fn sample(limits: &Limits) -> (Value, Option<String>) {
+fn sample(limits: &UploadLimits) -> (Value, Option<String>) {
     let project = Project::new();
     let mut outcome = project.sample();
     outcome.findings.reverse();
@@ -34,7 +34,7 @@ fn schema() -> Value {
 fn the_log_passes_the_schema() {
     let validator = jsonschema::options().should_validate_formats(true).build(&schema()).unwrap();
     for results in [0, 3] {
-        let (log, _) = sample(&Limits { results, ..GITHUB_LIMITS });
+        let (log, _) = sample(&UploadLimits { results, ..GITHUB_LIMITS });
         let errors: Vec<_> = validator.iter_errors(&log).map(|error| error.to_string()).collect();
         assert_eq!(errors, [""; 0]);
     }
@@ -55,7 +55,7 @@ fn the_log_keeps_its_shape() {
 
 #[test]
 fn the_least_severe_results_go_first_and_the_log_says_so() {
-    let (log, warning) = sample(&Limits { results: 2, ..GITHUB_LIMITS });
+    let (log, warning) = sample(&UploadLimits { results: 2, ..GITHUB_LIMITS });
     assert_eq!(rule_ids(&log), ["nvcc-rejects", "reference-capture"]);
     let notification = &log["runs"][0]["invocations"][0]["toolExecutionNotifications"][1];
     assert_eq!(notification["message"]["text"], warning.unwrap());
@@ -63,8 +63,8 @@ fn the_least_severe_results_go_first_and_the_log_says_so() {
 
 #[test]
 fn results_that_github_will_not_keep_stay_in_the_log_with_a_warning() {
-    assert_eq!(sample(&Limits { shown_results: 3, ..GITHUB_LIMITS }).1, None);
-    let (log, warning) = sample(&Limits { shown_results: 2, ..GITHUB_LIMITS });
+    assert_eq!(sample(&UploadLimits { shown_results: 3, ..GITHUB_LIMITS }).1, None);
+    let (log, warning) = sample(&UploadLimits { shown_results: 2, ..GITHUB_LIMITS });
     assert_eq!(rule_ids(&log).len(), 3);
     assert_eq!(warning.unwrap(), "GitHub will keep only the 2 most severe of the log's 3 results");
     assert_eq!([5000, 5001].map(|total| losses(total, total, &GITHUB_LIMITS).is_some()), [false, true]);
@@ -75,9 +75,9 @@ fn results_are_dropped_until_the_gzipped_log_fits() {
     let project = Project::new();
     let mut outcome = project.sample();
     outcome.findings = outcome.findings.iter().cycle().take(600).cloned().collect();
-    let under = |limits: &Limits| with_report(&outcome, &project.root, |report| render(&report, limits));
+    let under = |limits: &UploadLimits| with_report(&outcome, &project.root, |report| render(&report, limits));
     let gzipped_bytes = gzipped_size(&under(&GITHUB_LIMITS).text) * 4 / 5;
-    let Rendered { text, warning } = under(&Limits { gzipped_bytes, ..GITHUB_LIMITS });
+    let Rendered { text, warning } = under(&UploadLimits { gzipped_bytes, ..GITHUB_LIMITS });
     assert!(gzipped_size(&text) <= gzipped_bytes && warning.is_some());
     let log = serde_json::from_str(&text).unwrap();
     assert_eq!(rule_ids(&log).iter().filter(|&&rule| rule == "reference-capture").count(), 200);
@@ -85,7 +85,7 @@ fn results_are_dropped_until_the_gzipped_log_fits() {
 
 #[test]
 fn a_long_path_keeps_both_ends() {
-    let (log, _) = sample(&Limits { flow_steps: 2, related_locations: 1, ..GITHUB_LIMITS });
+    let (log, _) = sample(&UploadLimits { flow_steps: 2, related_locations: 1, ..GITHUB_LIMITS });
     let result = &log["runs"][0]["results"][2];
     let steps = result["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap();
     let labels: Vec<_> = steps.iter().map(|step| &step["location"]["message"]["text"]).collect();

@@ -1,0 +1,218 @@
+//! What one instruction does to the state.
+
+use std::sync::Arc;
+
+use super::client::Client;
+use super::contents::{Fill, Range, WORD};
+use super::interpreter::Interpreter;
+use super::object::{ArgumentSlot, MAX_DEPTH, Object, ObjectKind, Origin, Storage, mix};
+use super::program::Limit;
+use super::provenance::{Captured, Provenance, ProvenanceStep};
+use super::value::Value;
+use crate::analysis::models::Models;
+use crate::facts::{FileOffset, Side};
+use crate::ir::{Base, CallKind, CaptureId, Instruction, Operand, Operation, Operator, Type};
+
+impl<C: Client> Interpreter<'_, '_, C> {
+    /// The function's result is stored here, so that returns are joined like any other stores.
+    pub(super) fn result_cell(&self) -> Value {
+        let origin = Origin::new(Storage::Unknown, self.pass.locate(FileOffset::default()), "");
+        Object::new(0, ObjectKind::Fresh(origin)).into()
+    }
+
+    fn local(&mut self, index: usize) -> Object {
+        if let Some(known) = &self.locals[index] {
+            return known.clone();
+        }
+        let local = &self.function.locals[index];
+        // No pointer can name a local whose address is not taken, so there is nothing to say of it.
+        let origin = if self.slice.is_address_taken(index) {
+            let origin = Origin::new(Storage::Automatic(self.side()), self.pass.locate(local.location), &local.name);
+            Origin { closure: local.closure, ..origin }
+        } else {
+            Origin::new(Storage::Unknown, self.pass.locate(FileOffset::default()), "")
+        };
+        let object = Object::new(mix(self.key().0, !(index as u64)), ObjectKind::Fresh(origin));
+        self.locals[index].insert(object).clone()
+    }
+
+    pub(super) fn operand(&mut self, operand: Operand) -> Value {
+        let operand = self.slice.resolve(operand);
+        let base: Value = match operand.base {
+            Base::Unknown | Base::Float => return Value::Unknown,
+            Base::Integer => return Value::Integer(operand.offset),
+            Base::Register(register) => self.registers[register as usize].given(&self.path.condition),
+            Base::Local(local) => self.local(local as usize).into(),
+            Base::Parameter(index) => match self.known_parameters.iter().find(|(known, _)| *known == index as usize) {
+                Some((_, function)) => function.clone().into(),
+                None => Object::argument(ArgumentSlot::Parameter(index as usize)).into(),
+            },
+            Base::This => Object::argument(ArgumentSlot::This).into(),
+            Base::Result => Object::argument(ArgumentSlot::Result).into(),
+            Base::Symbol(symbol) => self.program.global(self.pass, symbol as usize).into(),
+        };
+        let value = if operand.offset == 0 { base } else { base.offset_by(operand.offset, 0) };
+        // `solver.samples` may be a container, whose elements then go by the name of that field.
+        match operand.field().map(|field| &self.pass.facts.fields[field]) {
+            Some(field) if field.has_destructor && self.side() == Side::Host => {
+                value.with_provenance(&ProvenanceStep::Selected(field.key).into())
+            }
+            _ => value,
+        }
+    }
+
+    pub(super) fn define(&mut self, register: Option<usize>, value: Value) {
+        if let Some(register) = register {
+            self.registers[register] = value.given(&self.path.condition).or_conjured(self.here);
+        }
+    }
+
+    pub(super) fn allocate(&self, storage: Storage, location: FileOffset, name: &str) -> Value {
+        Object::new(self.here, ObjectKind::Fresh(Origin::new(storage, self.pass.locate(location), name))).into()
+    }
+
+    fn accessed(&mut self, operand: Operand, location: FileOffset) -> Value {
+        let address = self.operand(operand);
+        self.dereference(&address, location, None);
+        address
+    }
+
+    /// False if control does not go on.
+    pub(super) fn execute(&mut self, instruction: &Instruction) -> bool {
+        let &Instruction { location, result, .. } = instruction;
+        match instruction.operation {
+            Operation::Load { address, ty, capture } => {
+                let value = self.load(address, ty, capture, location);
+                self.define(result, value);
+            }
+            Operation::Store { address, value, ty, capture, .. } => self.store(address, value, ty, capture, location),
+            Operation::Atomic { address, ty } => self.store(address, Operand::UNKNOWN, ty, None, location),
+            Operation::Zero { address, size } => {
+                let address = self.operand(address);
+                self.path.memory.fill(&address, Range::at(0, Some(size)), &Fill::Zero);
+            }
+            // A table of numbers holds no address.
+            Operation::Table { address, size, .. } => {
+                let address = self.accessed(address, location);
+                self.path.memory.fill(&address, Range::at(0, Some(size)), &Fill::Unknown);
+            }
+            Operation::Copy { to, from, size } => {
+                let (from, to) = (self.accessed(from, location), self.accessed(to, location));
+                let source = self.path.memory.clone();
+                self.path.memory.copy(&source, &to, &from, Some(size), &Provenance::default());
+            }
+            // Even `++p` counts as any multiple, which settles a loop at once.
+            Operation::Offset { base, stride, .. } => {
+                let address = self.operand(base).offset_by(0, u32::try_from(stride.unsigned_abs()).unwrap_or(1).max(1));
+                self.define(result, address);
+            }
+            Operation::Binary { operator, left, right, .. } => {
+                let truth = self.compare(operator, left, right);
+                self.define(result, truth);
+            }
+            Operation::String(_) => {
+                let storage = if self.side() == Side::Host { Storage::Literal } else { Storage::Unknown };
+                self.define(result, self.allocate(storage, location, ""));
+            }
+            Operation::Enumerator { ref name, .. } => {
+                self.define(result, Models::side_of_access_query(name).map(Object::access_property).into());
+            }
+            Operation::SetResult(value) => {
+                let value = self.operand(value);
+                self.path.memory.store(&self.result_cell(), value, WORD);
+            }
+            Operation::Call(ref call) => {
+                let returned = match call.kind {
+                    CallKind::Plain | CallKind::DestroyTemporary { .. } => self.call(call, location),
+                    CallKind::Virtual => Some(self.virtual_call(call, location)),
+                    CallKind::Launch { .. } => Some(self.written_launch(call, location)),
+                };
+                let Some(returned) = returned else { return false };
+                self.define(result, returned);
+            }
+            Operation::Distance { .. } | Operation::Convert { .. } => unreachable!("the slice folds these"),
+        }
+        true
+    }
+
+    fn load(&mut self, operand: Operand, ty: Type, capture: Option<CaptureId>, location: FileOffset) -> Value {
+        if let Some(side) = self.slice.access_property(operand) {
+            return Object::access_property(side).into();
+        }
+        let (address, operand) = (self.accessed(operand, location), self.slice.resolve(operand));
+        if !self.slice.tracks(operand, ty) {
+            return Value::Undefined;
+        }
+        let fixed = operand.symbol().and_then(|variable| self.fixed_value(variable));
+        let mut value = fixed.unwrap_or_else(|| self.path.memory.load(&address));
+        if value == Value::Unknown {
+            if address.pointers().any(|pointer| pointer.object.depth() == MAX_DEPTH) {
+                self.report.limits.insert(Limit::Depth);
+            }
+            value = Value::conjured(self.here);
+            // So that the next read of this variable is known to give the same.
+            if operand.local().is_some() {
+                self.path.memory.store(&address, value.clone(), 1);
+            }
+        }
+        match capture {
+            Some((closure, _)) if self.side() == Side::Device => {
+                value.with_provenance(&ProvenanceStep::TakenFrom(closure).into())
+            }
+            _ => value,
+        }
+    }
+
+    fn store(&mut self, operand: Operand, value: Operand, ty: Type, capture: Option<CaptureId>, location: FileOffset) {
+        let (address, operand) = (self.accessed(operand, location), self.slice.resolve(operand));
+        if !self.slice.tracks(operand, ty) {
+            return;
+        }
+        let mut value = self.operand(value);
+        if operand.local().is_some() || capture.is_some() {
+            value = value.or_conjured(self.here);
+        }
+        if let Some(captured) = capture.and_then(|capture| self.captured(capture)) {
+            value = value.with_provenance(&ProvenanceStep::Captured(Arc::new(captured)).into());
+        }
+        self.path.memory.store(&address, value, ty.size.into());
+    }
+
+    fn captured(&self, (key, index): CaptureId) -> Option<Captured> {
+        let (_, closure) = self.pass.closure(key)?;
+        let capture = closure.captures.get(index as usize)?;
+        let location =
+            if capture.explicit { capture.location } else { closure.default_capture.unwrap_or(capture.location) };
+        Some(Captured {
+            closure: key,
+            name: capture.name.clone(),
+            kind: capture.kind,
+            location: self.pass.locate(location),
+            side: self.side(),
+            classes: [&capture.class].into_iter().chain(&capture.bases).filter(|it| !it.is_empty()).cloned().collect(),
+        })
+    }
+
+    /// 1 or 0, as a choice on the operands where that is not known.
+    fn compare(&mut self, operator: Operator, left: Operand, right: Operand) -> Value {
+        let (left, right) = (self.operand(left), self.operand(right));
+        let truth = |value: Value, id| value.or_conjured(mix(self.here, id)).lies_in(0, 0).negated();
+        let (subject, bound, is_flipped) = match (operator, left, right) {
+            (Operator::And, left, right) => return truth(left, 0).select(&truth(right, 1), &Value::Integer(0)),
+            (Operator::Or, left, right) => return truth(left, 0).select(&Value::Integer(1), &truth(right, 1)),
+            (_, subject, Value::Integer(bound)) => (subject, bound, false),
+            (_, Value::Integer(bound), subject) => (subject, bound, true),
+            (Operator::Equal | Operator::Unequal, left, right) => (left.distance_to(&right), 0, false),
+            _ => return Value::Unknown,
+        };
+        let (at_most, at_least) = (|| subject.lies_in(i64::MIN, bound), || subject.lies_in(bound, i64::MAX));
+        match (operator, is_flipped) {
+            (Operator::Equal, _) => subject.lies_in(bound, bound),
+            (Operator::AtMost, false) | (Operator::AtLeast, true) => at_most(),
+            (Operator::AtLeast, false) | (Operator::AtMost, true) => at_least(),
+            (Operator::Greater, false) | (Operator::Less, true) => at_most().negated(),
+            (Operator::Less, false) | (Operator::Greater, true) => at_least().negated(),
+            _ => subject.lies_in(bound, bound).negated(),
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Why a use that looks wrong may be right.
+//!
+//! Evidence always concerns one object. Most of it travels with that object, as a [`Grant`]:
+//!
+//! ```cpp
+//! hipHostRegister(v.data(), bytes, 0);
+//! twice<<<1, 64>>>(v.data());
+//! ```
+//!
+//! Where no call path joins the two lines, the first publishes [`Evidence`] about a global, a field or a class, and
+//! the second is reported unless some unit has published evidence about its own.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use super::callers::answered_side;
+use super::precondition::Precondition;
+use super::region::Region;
+use super::summary::FunctionSummary;
+use crate::analysis::models::Models;
+use crate::analysis::points_to::{ArgumentSlot, Object, ObjectKind, Pointer, Value, mix};
+use crate::facts::{Key, Side, Signature, Symbol};
+
+/// Names an object alike in every function: by a global or the class of an argument, and the way from there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct AccessPath(u64);
+
+impl AccessPath {
+    pub fn of_class(name: &str) -> Self {
+        Self(FxBuildHasher.hash_one(name))
+    }
+
+    /// None for what a function has made itself, and for an argument whose type says nothing, such as `void*`.
+    pub fn of(object: &Object, signature: Option<&Signature>) -> Option<Self> {
+        let step = |outer: &Object, offset: i64| Some(Self(mix(Self::of(outer, signature)?.0, offset as u64)));
+        match object.kind() {
+            ObjectKind::Global(_) => Some(Self(object.id())),
+            ObjectKind::Argument(slot) => {
+                let parameter = match slot {
+                    ArgumentSlot::This => signature?.this.as_ref()?,
+                    ArgumentSlot::Parameter(index) => signature?.parameters.get(*index)?,
+                    ArgumentSlot::Result => return None,
+                };
+                // One `std::vector&` has nothing to do with another.
+                let is_users_class = !parameter.class.is_empty() && !parameter.is_vendors;
+                is_users_class.then(|| Self::of_class(&parameter.class))
+            }
+            ObjectKind::InitialValue { holder, offset, .. } => step(holder, *offset),
+            ObjectKind::Elements { owner, offset, .. } => step(owner, !*offset),
+            _ => None,
+        }
+    }
+}
+
+/// What some function of the project has been seen to do.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Evidence {
+    /// It registers this object, or allocates objects of this class where the device may reach them.
+    Accessible(AccessPath),
+    /// It registers the elements of the container in this field.
+    FieldAccessible(Key),
+    /// It stores the address of this global where other functions can load it.
+    Stored(AccessPath),
+    /// It registers a pointer that it has loaded from where other functions store them.
+    RegistersStored,
+    /// It is a method of this name, and registers an argument.
+    MethodRegisters(Arc<str>),
+    /// Its address is taken, or it is a lambda, and it registers an argument.
+    CallbackRegisters,
+    /// It stores here the device's answer to whether this side can use the other's memory.
+    HoldsAnswer(AccessPath, Side),
+    /// No unit defines this function, which takes a `void*`. Only linking can tell.
+    Undefined { key: Key, name: Arc<str> },
+}
+
+/// What has been done to an object that may let the device reach it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Grant {
+    Registered,
+    /// The program has asked the runtime which kind of memory it is, and so knows better than the analysis.
+    Queried,
+    /// It had escaped when a pointer of unknown origin was registered or queried.
+    MayBeRegistered,
+    /// It was handed to code that registers it if this is so.
+    If(Evidence),
+}
+
+impl Grant {
+    /// Registering a struct does nothing for the elements of a vector in it. Code that is given the struct may.
+    pub fn covers_elements(&self) -> bool {
+        matches!(self, Self::MayBeRegistered | Self::If(_))
+    }
+
+    /// It rests on no other evidence.
+    pub fn is_certain(&self) -> bool {
+        !matches!(self, Self::If(_))
+    }
+
+    /// Callers in other units have to know of it.
+    pub fn is_exported(&self) -> bool {
+        self.is_certain() || matches!(self, Self::If(Evidence::Undefined { .. }))
+    }
+}
+
+/// Why a finding is withheld.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Exemption {
+    Registered,
+    Queried,
+    MayBeRegistered,
+    /// The use runs only where the device has said that this side can use the other's memory.
+    AskedTheDevice,
+    UnifiedMemory,
+    /// `k<<<1, 1>>>(p, 0)`, where the kernel tests `i < n`.
+    CountIsZero,
+    /// `if (on_gpu) k<<<1, 1>>>(p); else *p = 1;`
+    SideChosenAtRunTime,
+    /// `p = c ? host : device;`
+    RightOnSomePath,
+    /// `later(&Body::move, body)`
+    CalledThroughPointer,
+    /// The host's copy of a function that kernels use on a device container.
+    DeviceCodeOnHost,
+}
+
+/// Something that holds wherever a call or a use is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum CallCondition {
+    /// The device has said that this side can use the other's memory.
+    CanAccess(Side),
+    IsSet(AccessPath),
+}
+
+/// What a function's summary shows to the rest of the project, besides the objects that it has registered.
+pub fn evidence_of(
+    function: &Symbol,
+    signature: &Signature,
+    summary: &FunctionSummary,
+    is_callback: bool,
+) -> Vec<Evidence> {
+    let (memory, mut evidence) = (&summary.memory, Vec::new());
+    // `void* Managed::operator new(size_t n) { … hipMallocManaged(&p, n); … }`
+    let returns_pageable = !memory.result.may_be_unknown()
+        && memory.result.pointers().all(|pointer| Region::of(&pointer.object) == Region::Pageable);
+    if !returns_pageable || summary.client.grants_access() {
+        let class = Models::class_allocated_by(&function.name, signature);
+        evidence.extend(class.map(|class| Evidence::Accessible(AccessPath::of_class(class))));
+    }
+    if summary.client.grants.iter().any(|(object, grant)| grant.is_certain() && object.is_from_parameter()) {
+        let method = signature.this.as_ref().and_then(|_| function.name.rsplit("::").next());
+        evidence.extend(method.map(|name| Evidence::MethodRegisters(name.into())));
+        evidence.extend(is_callback.then_some(Evidence::CallbackRegisters));
+    }
+    let written = || memory.writes.iter().filter(|(object, _)| object.is_preexisting());
+    // `registry.insert(table);` lets both escape, and may store one in the other.
+    let escaped: Vec<&Object> = written().filter(|(_, it)| it.escaped.is_some()).map(|(object, _)| object).collect();
+    let inserted = if escaped.len() > 1 { escaped } else { Vec::new() };
+    let stored = written().flat_map(|(_, contents)| contents.values()).flat_map(Value::pointers).map(|it| &it.object);
+    evidence.extend(stored.chain(inserted).filter_map(|global| AccessPath::of(global, None)).map(Evidence::Stored));
+    // `has_hmm = properties.pageableMemoryAccess;`
+    for (object, contents) in written() {
+        for (offset, value) in contents.scalars() {
+            let path = || AccessPath::of(&object.initial_value(offset, 0)?, Some(signature));
+            evidence.extend(answered_side(value).and_then(|side| Some(Evidence::HoldsAnswer(path()?, side))));
+        }
+    }
+    evidence
+}
+
+/// The precondition is met if all of any one list is so. `signature` is that of the function that it has got to.
+pub fn exempting_evidence(precondition: &Precondition, signature: Option<&Signature>) -> Vec<Vec<Evidence>> {
+    let mut unless: Vec<Vec<Evidence>> = precondition.unless.iter().map(|evidence| vec![evidence.clone()]).collect();
+    if !precondition.requirement.wants_device_access() {
+        return unless;
+    }
+    for Pointer { object, provenance, .. } in precondition.pointer.pointers() {
+        let enclosing = || std::iter::once(object).chain(object.owners());
+        // A registered struct says nothing of the elements of a vector in it.
+        let containers =
+            || enclosing().filter(|each| *each == object || matches!(each.kind(), ObjectKind::Elements { .. }));
+        let paths = containers().filter_map(|each| AccessPath::of(each, signature));
+        unless.extend(paths.map(|path| vec![Evidence::Accessible(path)]));
+        let globals = enclosing().filter_map(|each| AccessPath::of(each, None));
+        unless.extend(globals.map(|path| vec![Evidence::Stored(path), Evidence::RegistersStored]));
+        if precondition.has_unseen_past {
+            let fields = containers().filter_map(|each| each.origin()?.field);
+            unless.extend(fields.map(|field| vec![Evidence::FieldAccessible(field)]));
+        }
+        // The `this` of a class that allocates its objects as managed.
+        if let (None, Some(capture)) = (object.origin(), provenance.crossing_capture()) {
+            unless.extend(capture.classes.iter().map(|class| vec![Evidence::Accessible(AccessPath::of_class(class))]));
+        }
+    }
+    unless
+}

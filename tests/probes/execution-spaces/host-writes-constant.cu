@@ -1,0 +1,8 @@
+// Host code cannot write a constant variable directly (for a device variable, nvcc only warns)
+#include <cuda_runtime.h>
+#define D __device__
+#define HD __host__ __device__
+template <class F> __global__ void k(F f) { f(); }
+template <class F> void go(F f) { k<<<1, 1>>>(f); }
+__constant__ int v;
+void f() { v = 1; }
