@@ -16,7 +16,15 @@ const RUNS: usize = 7;
 /// A smaller excess over an empty unit is within the noise of a run, and is counted as this much.
 const NOISE: Cost = Cost { seconds: 0.004, megabytes: 4.0 };
 
-const PRELUDE: &str = "#include <hip/hip_runtime.h>\n#include <cstdlib>\n__global__ void k(float* p) { *p = 1; }\n";
+/// An SDK's headers would take longer than most of the shapes, and drown them in noise.
+const PRELUDE: &str = r#"#define __global__ __attribute__((global))
+struct dim3 { unsigned x, y, z; constexpr dim3(unsigned x) : x(x), y(1), z(1) {} };
+extern "C" int __hipPushCallConfiguration(dim3, dim3, unsigned long = 0, void* = nullptr);
+extern "C" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long, void*);
+extern "C" void* malloc(unsigned long);
+template <class T> int hipMalloc(T**, unsigned long);
+__global__ void k(float* p) { *p = 1; }
+"#;
 const HOST: &str = "(float*)malloc(4)";
 
 /// Its name, its larger size, and its text for a size. Each has a mistake.
@@ -72,14 +80,14 @@ struct Cost {
     megabytes: f64,
 }
 
-/// The least of several runs, which must end with this status. The built-in header keeps an empty unit cheap.
+/// The least of several runs, which must end with this status.
 fn cost(source: &str, status: i32) -> Outcome<Cost> {
     let folder = TempDir::new()?;
     fs::write(folder.path().join("a.hip"), format!("{PRELUDE}{source}\n"))?;
     let mut least = Cost { seconds: f64::MAX, megabytes: f64::MAX };
     for _ in 0..RUNS {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hipcheck"));
-        command.args(["--no-cache", "--rocm-path=none", "a.hip", "--", "-x", "hip", "--offload-arch=gfx90a"]);
+        command.args(["--no-cache", "a.hip", "--", "-x", "hip", "-nogpuinc", "--offload-arch=gfx90a"]);
         let child = command.current_dir(&folder).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
         let used = wait4::Wait4::wait4(&mut child?)?;
         if used.status.code() != Some(status) {

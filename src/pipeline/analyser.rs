@@ -112,6 +112,7 @@ fn analyse(job: &AnalysisJob, models: &Models) {
         standard_parallelism: unit.standard_parallelism,
         read: &project::read_source,
         dumped: job.dumped.as_deref(),
+        conditionals: Default::default(),
     };
     let modules: Vec<Module> = job.encoded.modules.iter().map(decode).collect();
     let passes: Vec<Pass> = modules.iter().map(|module| Pass::new(module, unit.relocatable)).collect();

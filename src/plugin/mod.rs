@@ -78,6 +78,7 @@ fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> 
         standard_parallelism: compile.standard_parallelism,
         read: &project::read_source,
         dumped: None,
+        conditionals: Default::default(),
     };
 
     let own = Pass::new(&module, compile.relocatable);

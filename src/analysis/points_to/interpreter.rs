@@ -17,6 +17,7 @@ use crate::ir::{BlockId, Edge, Function, Operand, Terminator};
 
 /// Over one loop and those inside it.
 const MAX_SWEEPS: usize = 256;
+const MAX_PATHS_JOINED_IN_TURN: usize = 16;
 
 /// The state at one point.
 #[derive(Clone, Default, PartialEq)]
@@ -43,6 +44,10 @@ impl<ClientState: Lattice> Lattice for Path<ClientState> {
             return Some(paths.pop().map(|first| first.join(&last)).unwrap_or(last));
         }
         let condition = PathCondition::any_of(&paths.iter().map(|path| &path.condition).collect::<Vec<_>>());
+        // Joining a large `switch` case by case would go over all that the earlier cases wrote, each time.
+        while paths.len() > MAX_PATHS_JOINED_IN_TURN {
+            paths = paths.chunks(2).filter_map(|pair| Self::join_all(pair.to_vec())).collect();
+        }
         let joined = paths.into_iter().rev().reduce(|rest, path| path.join(&rest))?;
         Some(Self { condition, ..joined })
     }

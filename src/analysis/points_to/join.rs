@@ -5,10 +5,14 @@ use std::sync::Arc;
 use imbl::ordmap::DiffItem;
 
 use super::contents::{Binding, Contents, Fill, MAX_BYTES_BY_WORD, Range};
-use super::object::Object;
+use super::object::{Object, ObjectKind};
 use super::path_condition::Constraint;
 use super::state::{MemoryState, value_in};
 use super::value::Value;
+
+fn is_made_here(object: &Object) -> bool {
+    matches!(object.kind(), ObjectKind::Fresh(_))
+}
 
 impl MemoryState {
     /// `constraint` holds on this state's path and fails on the other's.
@@ -29,9 +33,18 @@ impl MemoryState {
             return joined;
         }
         for difference in self.objects.diff(&other.objects) {
-            let (DiffItem::Add(object, _) | DiffItem::Remove(object, _) | DiffItem::Update { old: (object, _), .. }) =
-                difference;
-            joined.objects.insert(object.clone(), Arc::new(self.combine_object(other, object, merge)));
+            // What only one path has made is undefined on the other, and so stays as it is.
+            let object = match difference {
+                DiffItem::Remove(object, _) if is_made_here(object) => continue,
+                DiffItem::Add(object, theirs) if is_made_here(object) => {
+                    joined.objects.insert(object.clone(), theirs.clone());
+                    object
+                }
+                DiffItem::Add(object, _) | DiffItem::Remove(object, _) | DiffItem::Update { old: (object, _), .. } => {
+                    joined.objects.insert(object.clone(), Arc::new(self.combine_object(other, object, merge)));
+                    object
+                }
+            };
             if other.exposed.contains(object) {
                 joined.exposed.insert(object.clone());
             }

@@ -1,7 +1,5 @@
 //! Each finding with its source lines.
 
-use std::path::Path;
-
 use annotate_snippets::{AnnotationKind, Element, Origin, Renderer, Snippet};
 
 use super::Report;
@@ -11,6 +9,8 @@ use crate::report::source::Source;
 
 /// The renderer folds every line that is farther than this from a label.
 const CONTEXT_LINES: usize = 2;
+/// Marks that lie farther apart get excerpts of their own, since the renderer pays even for the lines that it folds.
+const MAX_FOLDED_LINES: usize = 200;
 
 struct Mark<'a> {
     location: &'a Location,
@@ -30,7 +30,7 @@ fn render_finding(report: &Report, finding: &Finding, renderer: &Renderer) -> St
         Level::Warning => Heading::WARNING,
         Level::Note => Heading::NOTE,
     };
-    let excerpts = marks_by_file(finding).into_iter().map(|(file, marks)| excerpt(report, file, &marks));
+    let excerpts = marks_by_excerpt(report, finding).into_iter().map(|marks| excerpt(report, &marks));
     let group = heading
         .primary_title(inline(&finding.message))
         .id(&finding.rule)
@@ -40,22 +40,29 @@ fn render_finding(report: &Report, finding: &Finding, renderer: &Renderer) -> St
     renderer.render(&[group])
 }
 
-/// The finding's own file comes first, and the others in the order of the path.
-fn marks_by_file(finding: &Finding) -> Vec<(&Path, Vec<Mark<'_>>)> {
-    let primary = Mark { location: &finding.location, label: &finding.label, kind: AnnotationKind::Primary };
-    let mut files = vec![(finding.location.file.path.as_path(), vec![primary])];
+/// The finding's own excerpt comes first, and the others in the order of the path.
+fn marks_by_excerpt<'a>(report: &Report, finding: &'a Finding) -> Vec<Vec<Mark<'a>>> {
+    let line = |mark: &Mark| report.sources.span(mark.location).start.line;
+    let are_near = |first: &Mark, second: &Mark| {
+        first.location.file == second.location.file && line(first).abs_diff(line(second)) <= MAX_FOLDED_LINES
+    };
+    let mut excerpts =
+        vec![vec![Mark { location: &finding.location, label: &finding.label, kind: AnnotationKind::Primary }]];
     for step in finding.path.iter().filter(|step| step.landmark) {
         let mark = Mark { location: &step.location, label: &step.label, kind: AnnotationKind::Context };
-        match files.iter_mut().find(|(file, _)| *file == step.location.file.path) {
-            Some((_, marks)) if marks.iter().any(|old| (old.location, old.label) == (mark.location, mark.label)) => {}
-            Some((_, marks)) => marks.push(mark),
-            None => files.push((&step.location.file.path, vec![mark])),
+        if excerpts.iter().flatten().any(|old| (old.location, old.label) == (mark.location, mark.label)) {
+            continue;
+        }
+        match excerpts.iter_mut().find(|marks| marks.iter().any(|old| are_near(old, &mark))) {
+            Some(marks) => marks.push(mark),
+            None => excerpts.push(vec![mark]),
         }
     }
-    files
+    excerpts
 }
 
-fn excerpt(report: &Report, file: &Path, marks: &[Mark]) -> Element<'static> {
+fn excerpt(report: &Report, marks: &[Mark]) -> Element<'static> {
+    let file = &marks[0].location.file.path;
     let source = report.sources.get(file);
     let name = report.local_name(file);
     if source.bytes().is_empty() {

@@ -1,7 +1,8 @@
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::layout::{Comparison, Difference, Mismatch};
 use crate::analysis::pass::Pass;
+use crate::dataflow::reachable;
 use crate::facts::{Key, LayoutId, Location, Reference, Side, SymbolId, TypeLayout};
 use crate::finding::Level;
 use crate::rules::support::candidate::landmark;
@@ -74,7 +75,7 @@ fn crossings<'a>(
     context: &Context,
     host: &'a Pass,
     device: &Pass,
-    given: &FxHashSet<Key>,
+    on_device: &DeviceLayouts,
     user: SymbolId,
     reference: &'a Reference,
 ) -> Vec<Crossing<'a>> {
@@ -95,44 +96,39 @@ fn crossings<'a>(
             .into_iter()
             .collect();
     }
-    let copied = reference.passed_as_bytes.iter().filter(|_| context.models.copies_between_sides(&to.name));
-    let on_device = |own: LayoutId| {
-        let TypeLayout { key, location, .. } = *host.facts.layouts.get(&own)?;
-        // Numbers that no kernel is given only make a round trip.
-        (location.is_some() || given.contains(&key)).then_some(())?;
-        device
-            .facts
-            .layouts
-            .iter()
-            .find(|(_, layout)| layout.key == key)
-            .map(|(theirs, _)| crossing((own, *theirs), None, true))
+    if reference.passed_as_bytes.is_empty() || !context.models.copies_between_sides(&to.name) {
+        return Vec::new();
+    }
+    let on_device = |own: &LayoutId| {
+        let TypeLayout { key, location, .. } = host.facts.layouts.get(own)?;
+        // A `long double` that is copied there and back, and given to no kernel, only makes a round trip.
+        let is_number = location.is_none();
+        let (theirs, is_given_to_kernel) = *on_device.get(key)?;
+        (!is_number || is_given_to_kernel).then(|| crossing((*own, theirs), None, true))
     };
-    copied.copied().filter_map(on_device).collect()
+    reference.passed_as_bytes.iter().filter_map(on_device).collect()
 }
 
-/// The types that some kernel's parameters are, hold or point to.
-fn given_to_kernels(device: &Pass) -> FxHashSet<Key> {
+/// By key, each with whether some kernel's parameter is, holds or points to it.
+type DeviceLayouts = FxHashMap<Key, (LayoutId, bool)>;
+
+fn device_layouts(device: &Pass) -> DeviceLayouts {
     let kernels = device.facts.definitions().filter_map(|(id, _)| device.symbol(id).kernel());
-    let mut pending: Vec<LayoutId> =
-        kernels.flat_map(|kernel| &kernel.parameters).map(|parameter| parameter.layout).collect();
-    let (mut seen, mut keys) = (FxHashSet::default(), FxHashSet::default());
-    while let Some(id) = pending.pop() {
-        if let Some(layout) = device.facts.layouts.get(&id).filter(|_| seen.insert(id)) {
-            keys.insert(layout.key);
-            pending.extend(layout.parts());
-        }
-    }
-    keys
+    let parameters = kernels.flat_map(|kernel| &kernel.parameters).map(|parameter| parameter.layout);
+    let given = reachable(parameters, |id, parts| {
+        parts.extend(device.facts.layouts.get(id).into_iter().flat_map(TypeLayout::parts));
+    });
+    device.facts.layouts.iter().map(|(id, layout)| (layout.key, (*id, given.contains(id)))).collect()
 }
 
 fn check(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {
-    let given = given_to_kernels(device);
+    let on_device = device_layouts(device);
     let mut comparison = Comparison::new(host, device);
     let mut seen = FxHashSet::default();
     let mut candidates = Vec::new();
     for user in host.in_order(|user| host.emitted.contains(user)) {
         for reference in host.facts.references(user).iter().filter(|reference| !reference.dead) {
-            for crossing in crossings(context, host, device, &given, user, reference)
+            for crossing in crossings(context, host, device, &on_device, user, reference)
                 .into_iter()
                 .filter(|crossing| seen.insert(crossing.layouts))
             {

@@ -1,10 +1,12 @@
 //! What the rules know besides the facts.
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::conditionals::{self, Conditional};
+use crate::analysis::conditionals::{Conditional, Conditionals};
 use crate::analysis::models::{Model, Models};
 use crate::analysis::pass::Pass;
 use crate::analysis::reachability::target::{Target, is_wrong_side};
@@ -44,6 +46,8 @@ pub struct Context<'a> {
     pub read: &'a dyn Fn(&Path) -> Vec<u8>,
     /// The functions whose IR and summaries are to be printed.
     pub dumped: Option<&'a str>,
+    /// Of the files that have been read so far.
+    pub conditionals: RefCell<FxHashMap<PathBuf, Conditionals>>,
 }
 
 impl Context<'_> {
@@ -68,6 +72,7 @@ impl Context<'_> {
 
     /// The preprocessor's conditions around a location, from the outermost in.
     pub fn conditions_at(&self, location: &Location) -> Vec<Conditional> {
-        conditionals::around(&(self.read)(&location.file.path), location.offset as usize)
+        let (mut known, path) = (self.conditionals.borrow_mut(), &location.file.path);
+        known.entry(path.clone()).or_insert_with(|| Conditionals::new(&(self.read)(path))).around(location.offset)
     }
 }
