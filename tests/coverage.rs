@@ -96,6 +96,25 @@ fn a_finding_that_is_not_shown_hides_no_other() {
 }
 
 #[test]
+fn an_accepted_access_hides_no_later_one() {
+    let source = |first: &str, second: &str| {
+        let start = "#include \"gpu.h\"\nextern \"C\" int hipMalloc(void**, unsigned long);\nvoid fill() {\n";
+        format!("{start}  int* d; hipMalloc((void**)&d, 8);\n  d[0] = 1;{first}\n{second}}}\n")
+    };
+    let project = project_with(&[("a.hip", &source("", ""))]);
+    project.run(&["-p", ".", "--write-baseline", "known.json"]).expect(0);
+    project.write("a.hip", source("", "  d[1] = 2;\n"));
+    let lines = |arguments: &[&str]| -> Vec<String> {
+        findings(&project, arguments).iter().map(|it| it.split(':').nth(1).unwrap().to_owned()).collect()
+    };
+    assert_eq!(lines(&["-p", "."]), ["5"]);
+    assert_eq!(lines(&["-p", ".", "--baseline", "known.json"]), ["6"]);
+
+    project.write("a.hip", source(" // NOLINT", "  d[1] = 2;\n"));
+    assert_eq!(lines(&["-p", "."]), ["6"]);
+}
+
+#[test]
 fn a_rule_that_is_not_selected_hides_no_other() {
     let project = project_with(&[("a.hip", BAD)]);
     assert_eq!(findings(&project, &["-p", "."]), ["a.hip:3:18 reference-capture"]);

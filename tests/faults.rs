@@ -165,6 +165,21 @@ fn a_worker_past_a_limit_is_ended() {
 }
 
 #[test]
+fn the_analysis_is_held_to_the_limits_too() {
+    let project = held_project();
+    // One job takes the larger file first, which leaves time to stop the analyser before it is asked.
+    project.write("held.hip", read(&project, "held.hip") + &"\n".repeat(100));
+    let is_analyser = |pid: &Pid| {
+        fs::read_to_string(format!("/proc/{}/cmdline", pid.as_raw_nonzero())).is_ok_and(|it| it.contains("--analyser"))
+    };
+    let stop_analysers = |running: &Running| {
+        running.workers(0).into_iter().filter(is_analyser).for_each(|pid| _ = kill_process(pid, Signal::STOP));
+    };
+    let run = Running::start(&project, &["--timeout=2", "-j1"]).finish(stop_analysers).expect(2);
+    assert_has(&run.err, &["bad.hip could not be checked", "in the analysis: it took longer than the limit of 2 s"]);
+}
+
+#[test]
 fn an_interrupt_leaves_the_earlier_report_and_nothing_else() {
     // A terminal signals the whole group, and a batch system or `kill` just the program.
     for (signal, whole_group) in [(Signal::INT, true), (Signal::HUP, true), (Signal::TERM, false)] {

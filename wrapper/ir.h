@@ -102,8 +102,9 @@ typedef struct {
 
 typedef struct {
   uint32_t block;
-  bool has_value;
-  int64_t value;
+  bool has_range;
+  int64_t low;
+  int64_t high;
 } hc_edge;
 
 typedef enum { HC_BRANCH, HC_LOOP_TEST, HC_RETURN, HC_THROW, HC_UNREACHABLE } hc_terminator;

@@ -69,7 +69,7 @@ impl<'a> Comparison<'a> {
 
     fn compare(&mut self, own: &TypeLayout, theirs: &TypeLayout) -> Option<Mismatch> {
         if let Some(pointees) = own.pointee.zip(theirs.pointee) {
-            // Nothing shows whether the host ever looks at a number behind a pointer.
+            // The `long double* scratch` of a kernel may be memory that the host never looks at.
             let pointee = self.host.facts.layouts.get(&pointees.0)?;
             return self.of(pointees, true).filter(|mismatch| mismatch.member.is_some() || pointee.location.is_some());
         }
@@ -148,7 +148,10 @@ impl<'a> Comparison<'a> {
                 _ => {}
             }
         }
-        let member = moved.filter(|_| is_users || differs)?;
+        if !is_users && !differs {
+            return None;
+        }
+        let member = moved?;
         let other = &theirs.members[twin(member, &own.members, &theirs.members)?];
         Some(at(self.host, member, Difference::Offset(member.bit_offset / 8, other.bit_offset / 8)))
     }

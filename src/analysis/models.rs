@@ -250,7 +250,7 @@ impl Models {
     pub fn as_written(name: &str) -> &str {
         let is_runtimes = name.starts_with("cu") || name.starts_with("hip");
         let plain = TABLE.per_thread_suffixes.iter().find_map(|suffix| name.strip_suffix(suffix));
-        plain.filter(|_| is_runtimes).unwrap_or(name)
+        if is_runtimes { plain.unwrap_or(name) } else { name }
     }
 
     /// Every row with this name, whatever its condition.

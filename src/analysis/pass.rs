@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reachability::Users;
+use super::reachability::Referrers;
 use super::reachability::emission::Reach;
 use crate::dataflow::reachable;
 use crate::facts::{Closure, Facts, File, FileOffset, Key, Location, Reference, ReferenceKind, Side, Symbol, SymbolId};
@@ -19,7 +19,7 @@ pub struct Pass<'a> {
     by_key: FxHashMap<Key, SymbolId>,
     closures: FxHashMap<Key, (SymbolId, &'a Closure)>,
     file_ranks: Vec<usize>,
-    users: OnceCell<Users>,
+    referrers: OnceCell<Referrers>,
     launching: OnceCell<FxHashSet<SymbolId>>,
     call_operators: OnceCell<FxHashMap<Key, Vec<SymbolId>>>,
 }
@@ -41,7 +41,7 @@ impl<'a> Pass<'a> {
             used: Reach::used(facts, relocatable),
             by_key: facts.symbols.iter().enumerate().map(|(id, symbol)| (symbol.key, id)).collect(),
             closures: closures.collect(),
-            users: OnceCell::new(),
+            referrers: OnceCell::new(),
             launching: OnceCell::new(),
             call_operators: OnceCell::new(),
         }
@@ -69,7 +69,7 @@ impl<'a> Pass<'a> {
     }
 
     /// The user's own functions that are lowered, in the order of the sources.
-    pub fn users_functions(&self) -> impl Iterator<Item = (SymbolId, Function)> {
+    pub fn own_functions(&self) -> impl Iterator<Item = (SymbolId, Function)> {
         let is_users_function =
             |id| self.symbol(id).function.is_some() && self.facts.is_users(self.symbol(id).location);
         let module = self.module;
@@ -102,7 +102,7 @@ impl<'a> Pass<'a> {
     }
 
     pub fn leads_to_kernel(&self, symbol: SymbolId) -> bool {
-        self.launching.get_or_init(|| self.users().leading_to_kernels(self.facts)).contains(&symbol)
+        self.launching.get_or_init(|| self.referrers().leading_to_kernels(self.facts)).contains(&symbol)
     }
 
     /// Of a closure or another class.
@@ -120,8 +120,8 @@ impl<'a> Pass<'a> {
         index.get(&class).map_or(&[], Vec::as_slice)
     }
 
-    pub fn users(&self) -> &Users {
-        self.users.get_or_init(|| Users::new(self.facts))
+    pub fn referrers(&self) -> &Referrers {
+        self.referrers.get_or_init(|| Referrers::new(self.facts))
     }
 
     /// The references in the user's own code that lead to a symbol through library code alone, each with the
@@ -131,7 +131,7 @@ impl<'a> Pass<'a> {
         reachable([symbol], |&current, library_users| {
             // Host code gets to emitted device code only by way of a kernel.
             let stays_emitted = self.emitted.contains(current) && self.symbol(current).kernel().is_none();
-            for (user, reference) in self.users().of(self.facts, current) {
+            for (user, reference) in self.referrers().of(self.facts, current) {
                 let is_live = !reference.dead && reference.kind != ReferenceKind::Definition;
                 if stays_emitted && !(is_live && self.emitted.contains(user)) {
                     continue;

@@ -17,7 +17,7 @@ pub struct Symbol {
     /// It, or one of its template arguments, comes from elsewhere.
     pub foreign: bool,
     pub external: bool,
-    pub function: Option<Function>,
+    pub function: Option<FunctionDecl>,
     pub variable: Option<Variable>,
 }
 
@@ -33,7 +33,7 @@ pub enum Attribute {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Function {
+pub struct FunctionDecl {
     pub host: Attribute,
     pub device: Attribute,
     /// For an `extern "C"` function: the device functions of the same name.
@@ -70,7 +70,8 @@ pub struct Field {
     pub key: Key,
     pub name: String,
     pub has_destructor: bool,
-    pub is_bit_field: bool,
+    /// If it is a bit-field. Its address is that of the byte where it begins.
+    pub bit_width: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -39,6 +39,7 @@ impl<'a> Extraction<'a> {
         self.tree.module.facts.symbols[symbol].can_lead_to_users_code(self.tree.module.facts.side)
     }
 
+    /// Depth first, which is the order in which a compiler instantiates.
     fn describe(&mut self, symbol: SymbolId) {
         let mut pending = vec![symbol];
         while let Some(symbol) = pending.pop() {

@@ -55,7 +55,8 @@ fn operand(hc_operand { base, index, offset, field }: hc_operand) -> Operand {
 }
 
 fn terminator(block: &hc_block, edges: &[hc_edge]) -> Terminator {
-    let edge = |edge: &hc_edge| Edge { block: edge.block as usize, when: edge.has_value.then_some(edge.value) };
+    let edge =
+        |edge: &hc_edge| Edge { block: edge.block as usize, when: edge.has_range.then_some((edge.low, edge.high)) };
     match block.terminator {
         kind @ (hc_terminator::HC_BRANCH | hc_terminator::HC_LOOP_TEST) => Terminator::Branch {
             condition: operand(block.condition),

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::models::Models;
 use crate::analysis::reachability::target::is_wrong_side;
-use crate::analysis::reachability::{Users, emission};
+use crate::analysis::reachability::{Referrers, emission};
 use crate::facts::{Body, Facts, Key, Root, Side, Symbol, SymbolId};
 
 /// Whether a function that runs on this side is lowered and analysed, if no model stands in for it.
@@ -14,11 +14,11 @@ pub fn is_analysed(symbol: &Symbol, side: Side, models: &Models) -> bool {
     is_open && symbol.exists_on(side)
 }
 
-/// Whether a function is analysed even if only a library calls it.
+/// Whether a function is analysed even if only a library calls it. A global's initializer counts as one.
 pub fn starts_analysis(facts: &Facts, symbol: &Symbol) -> bool {
     match (facts.side, &symbol.function) {
-        (_, None) => false,
         (Side::Host, _) => facts.is_users(symbol.location),
+        (Side::Device, None) => false,
         (Side::Device, Some(function)) => {
             !symbol.vendor && (function.kernel.is_some() || function.closure.or(function.functor).is_some())
         }
@@ -34,7 +34,7 @@ fn names_a_shadow(facts: &Facts, body: &Body) -> bool {
 pub fn entries(facts: &Facts) -> Vec<SymbolId> {
     let mut entries: Vec<SymbolId> = emission::roots(facts).collect();
     if facts.side == Side::Host {
-        let launching = Users::new(facts).leading_to_kernels(facts);
+        let launching = Referrers::new(facts).leading_to_kernels(facts);
         let unused =
             facts.definitions().filter(|(symbol, body)| launching.contains(symbol) || names_a_shadow(facts, body));
         entries.extend(unused.map(|(symbol, _)| symbol));
@@ -69,7 +69,7 @@ pub fn notable_roots(facts: &Facts) -> Vec<Root> {
         let symbol = &facts.symbols[*id];
         is_notable(facts, symbol, body) || objected.contains(&symbol.key) || symbol.has_shadow()
     });
-    let users = Users::new(facts);
+    let users = Referrers::new(facts);
     let mut wanted = users.leading_to(notable.map(|(symbol, _)| symbol), |symbol| roots.contains(&symbol));
     wanted.extend(users.leading_to_kernels(facts));
     wanted.extend(facts.definitions().filter(|(_, body)| body.required).map(|(symbol, _)| symbol));

@@ -54,8 +54,8 @@ pub enum Terminator {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Edge {
     pub block: BlockId,
-    /// The value of the condition that leads there. An edge without one is taken otherwise.
-    pub when: Option<i64>,
+    /// The least and the greatest value of the condition that lead there. An edge without them is taken otherwise.
+    pub when: Option<(i64, i64)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -235,6 +235,13 @@ impl Call {
     }
 }
 
+impl Instruction {
+    /// Where an exception from it goes.
+    pub fn handler(&self) -> Option<BlockId> {
+        if let Operation::Call(call) = &self.operation { call.handler } else { None }
+    }
+}
+
 impl Block {
     /// Without those that an exception takes.
     pub fn edges(&self) -> &[Edge] {
@@ -247,12 +254,26 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.instructions)
     }
 
-    /// From and to, without those that an exception takes.
+    /// From and to, without those that an exception takes, which always lead to a later block.
     pub fn edges(&self) -> impl Iterator<Item = (BlockId, BlockId)> {
         self.blocks
             .iter()
             .enumerate()
             .flat_map(|(from, block)| block.edges().iter().map(move |edge| (from, edge.block)))
+    }
+
+    /// By register: the local whose value it holds, as `%1` does after `%0 = load &n` and `%1 = convert %0`.
+    pub fn loaded_locals(&self) -> Vec<Option<usize>> {
+        let mut locals = vec![None; self.register_count];
+        for Instruction { result, operation, .. } in self.instructions() {
+            let local = match *operation {
+                Operation::Load { address, .. } if address.offset == 0 => address.local(),
+                Operation::Convert { value, .. } => value.register().and_then(|register| locals[register]),
+                _ => None,
+            };
+            result.iter().for_each(|register| locals[*register] = local);
+        }
+        locals
     }
 
     /// Those that it calls, passes on, stores, returns or reads.

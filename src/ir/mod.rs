@@ -50,7 +50,7 @@ impl Module {
         self.functions.contains_key(&symbol)
     }
 
-    /// None for what is not lowered. A global pointer's function returns its first value.
+    /// None for what is not lowered. A global's function runs its initializer, and returns the value of a pointer.
     pub fn function(&self, symbol: SymbolId) -> Option<Function> {
         Some(postcard::from_bytes(self.functions.get(&symbol)?).expect("the cache verifies its entries"))
     }

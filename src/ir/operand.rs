@@ -27,6 +27,16 @@ impl Type {
     pub fn is_integer(self) -> bool {
         matches!(self.kind, TypeKind::Signed | TypeKind::Unsigned)
     }
+
+    /// The number as an integer of this type has it. One of 64 bits keeps its bits.
+    pub fn wrap(self, number: i64) -> i64 {
+        let unused = 64u32.saturating_sub(self.size * 8).min(63);
+        if self.kind == TypeKind::Signed {
+            number << unused >> unused
+        } else {
+            ((number as u64) << unused >> unused) as i64
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

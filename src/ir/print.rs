@@ -125,7 +125,8 @@ impl Printer<'_> {
 
     fn terminator(&self, terminator: &Terminator) -> String {
         let edge = |Edge { block, when }: &Edge| match when {
-            Some(value) => format!("{value}: b{block}"),
+            Some((low, high)) if low == high => format!("{low}: b{block}"),
+            Some((low, high)) => format!("{low}..={high}: b{block}"),
             None => format!("else: b{block}"),
         };
         match terminator {

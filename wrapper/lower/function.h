@@ -3,6 +3,7 @@
 
 #include "../hipcheck.h"
 
+#include <llvm/ADT/APSInt.h>
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Allocator.h>
 
@@ -16,6 +17,11 @@ struct Operand : hc_operand {
       : hc_operand{base, index, offset, hc_none} {}
 
   static Operand integer(int64_t value) { return {HC_INTEGER, 0, value}; }
+  // Unknown if it needs more than 64 bits.
+  static Operand integer(const llvm::APSInt& value) {
+    bool fits = (value.isSigned() ? value.getSignificantBits() : value.getActiveBits()) <= 64;
+    return fits ? integer(value.extOrTrunc(64).getExtValue()) : Operand();
+  }
   bool isKnown() const { return base != HC_UNKNOWN; }
   bool isNumber() const { return base == HC_INTEGER || base == HC_FLOAT; }
 

@@ -203,10 +203,15 @@ private:
     }
   }
 
-  std::optional<int64_t> labelOf(const CFGBlock& block) const {
-    auto* label = dyn_cast_or_null<CaseStmt>(block.getLabel());
-    if (!label || label->caseStmtIsGNURange()) return std::nullopt;
-    return label->getLHS()->EvaluateKnownConstInt(context).extOrTrunc(64).getExtValue();
+  // `case 2:`, or `case 2 ... 5:`
+  hc_edge edgeToLabel(const CFGBlock* block) const {
+    auto* label = dyn_cast_or_null<CaseStmt>(block->getLabel());
+    if (!label) return {numberOf(block), false, 0, 0};
+    auto valueOf = [&](const Expr* bound) {
+      return bound->EvaluateKnownConstInt(context).extOrTrunc(64).getExtValue();
+    };
+    const Expr* high = label->caseStmtIsGNURange() ? label->getRHS() : label->getLHS();
+    return {numberOf(block), true, valueOf(label->getLHS()), valueOf(high)};
   }
 
   // Temporaries of the condition may have been destroyed since it was computed.
@@ -224,8 +229,11 @@ private:
     if (block.hasNoReturnElement()) result.terminator = HC_UNREACHABLE;
     if (result.terminator != HC_BRANCH) return result;
     if (isa_and_nonnull<ForStmt, WhileStmt, CXXForRangeStmt>(terminator)) result.terminator = HC_LOOP_TEST;
-    // In case the graph leaves an arm out.
-    if (auto* choice = dyn_cast_or_null<AbstractConditionalOperator>(terminator)) lowering.chooseArm(choice, {});
+    // The graph has no block for the first arm of `a ?: b`, and may leave out others.
+    if (auto* choice = dyn_cast_or_null<AbstractConditionalOperator>(terminator)) {
+      auto* reuse = dyn_cast<BinaryConditionalOperator>(choice);
+      lowering.chooseArm(choice, reuse ? lowering.value(reuse->getTrueExpr()) : Operand());
+    }
 
     SmallVector<const CFGBlock*, 2> successors = successorsOf(block);
     auto* selection = dyn_cast_or_null<SwitchStmt>(terminator);
@@ -234,9 +242,9 @@ private:
     for (auto [index, successor] : llvm::enumerate(successors)) {
       if (!successor) continue;
       bool isLast = index + 1 == successors.size();
-      std::optional<int64_t> value = selection && !isLast ? labelOf(*successor) : std::nullopt;
-      if (isTwoWay && isLast) value = 0;
-      lowered.edges.push_back({numberOf(successor), value.has_value(), value.value_or(0)});
+      bool isTakenOnZero = isTwoWay && isLast;
+      lowered.edges.push_back(selection && !isLast ? edgeToLabel(successor)
+                                                   : hc_edge{numberOf(successor), isTakenOnZero, 0, 0});
       ++result.edge_count;
     }
     const Expr* condition = selection ? selection->getCond() : isTwoWay ? conditionOf(block) : nullptr;
@@ -263,11 +271,17 @@ private:
   const CXXCtorInitializer* lastBase = nullptr;
 };
 
-// As if it were a function that returns the variable's first value.
+// As if it were a function. That of a pointer returns the first value, and any other stores it.
 bool lowerInitializer(Tree& tree, const VarDecl* variable) {
   const Expr* initializer = variable->getAnyInitializer();
-  if (!initializer || !variable->getType()->isPointerType()) return false;
-  Lowering(tree, nullptr).setResult(initializer);
+  if (!initializer) return false;
+  Lowering lowering(tree, nullptr);
+  if (variable->getType()->isPointerType())
+    lowering.setResult(initializer);
+  else if (variable->isFileVarDecl() && !variable->getInitializingDeclaration()->hasConstantInitialization())
+    lowering.initializeGlobal(variable, initializer);
+  else
+    return false;
   tree.lowered.blocks.push_back({tree.lowered.instructions.size(), 0, HC_RETURN, Operand(), hc_none});
   return true;
 }

@@ -21,6 +21,7 @@ public:
   Operand known(const clang::Expr* expression) const;
   void declare(const clang::VarDecl* variable);
   void declareConstant(const clang::VarDecl* variable);
+  void initializeGlobal(const clang::VarDecl* variable, const clang::Expr* initializer);
   void initialize(const clang::CXXCtorInitializer* initializer);
   void leave(const clang::ReturnStmt* exit);
   void setResult(const clang::Expr* result);
@@ -65,6 +66,7 @@ private:
   Operand local(clang::QualType type, clang::SourceLocation location, llvm::StringRef name = {});
   Operand load(Operand address, clang::QualType type, clang::SourceLocation location);
   void zero(Operand address, clang::QualType type);
+  void declareStatic(const clang::VarDecl* variable);
   void copy(Operand to, Operand from, clang::QualType type, clang::SourceLocation location);
   Operand offset(Operand base, Operand index, int64_t stride, clang::SourceLocation location = {},
                  hc_opcode opcode = HC_OFFSET);

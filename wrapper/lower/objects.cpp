@@ -22,7 +22,7 @@ const Expr* Lowering::builder(const Expr* wrapper) {
 }
 
 void Lowering::declare(const VarDecl* variable) {
-  if (!variable->hasLocalStorage()) return;
+  if (!variable->hasLocalStorage()) return declareStatic(variable);
   if (variable->getType()->isReferenceType()) {
     Operand referent = value(variable->getInit());
     slots[variable] = referent;
@@ -34,11 +34,22 @@ void Lowering::declare(const VarDecl* variable) {
       if (const VarDecl* holder = binding->getHoldingVar(); holder && !slots.count(holder)) declare(holder);
 }
 
+// The graph evaluates a scalar's initializer, and leaves an object's to be built.
+void Lowering::declareStatic(const VarDecl* variable) {
+  if (!variable->getType()->isRecordType() || !variable->hasInit() || variable->hasConstantInitialization()) return;
+  initializeGlobal(variable, variable->getInit());
+  // Earlier calls may have changed it since.
+  copy(symbol(variable), Operand(), variable->getType(), variable->getLocation());
+}
+
+void Lowering::initializeGlobal(const VarDecl* variable, const Expr* initializer) {
+  into(symbol(variable), variable->getType(), initializer);
+}
+
 void Lowering::declareConstant(const VarDecl* variable) {
   const APValue* constant = variable->getEvaluatedValue();
   if (!variable->hasLocalStorage() || !constant) return;
-  Operand number = constant->isInt() ? Operand::integer(constant->getInt().extOrTrunc(64).getExtValue())
-                                     : evaluate(variable->getInit());
+  Operand number = constant->isInt() ? Operand::integer(constant->getInt()) : evaluate(variable->getInit());
   store(addressOf(variable, {}), number, variable->getType(), {});
 }
 

@@ -39,7 +39,7 @@ Operand Lowering::evaluate(const Expr* expression) {
   Expr::EvalResult result;
   if (expression->isValueDependent() || !expression->EvaluateAsRValue(result, context) || result.HasSideEffects)
     return {};
-  if (result.Val.isInt()) return Operand::integer(result.Val.getInt().extOrTrunc(64).getExtValue());
+  if (result.Val.isInt()) return Operand::integer(result.Val.getInt());
   if (result.Val.isFloat()) return floating(result.Val.getFloat());
   if (!result.Val.isLValue()) return {};
   if (result.Val.isNullPointer()) return Operand::integer(0);

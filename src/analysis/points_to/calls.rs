@@ -24,7 +24,7 @@ pub struct Invocation<'a> {
     pub format: &'a str,
 }
 
-pub(super) fn function_named_by(value: &Value) -> Option<(Side, Key)> {
+pub fn function_named_by(value: &Value) -> Option<(Side, Key)> {
     match value.sole_pointer()?.object.storage() {
         Storage::Function(side, key) => Some((side, key)),
         _ => None,
@@ -110,7 +110,9 @@ impl<C: Client> Interpreter<'_, '_, C> {
         {
             return Some(result);
         }
+        self.calls_itself |= id == self.symbol;
         match self.summary_for(id, &call.arguments) {
+            Some(summary) if id == self.symbol => self.recurse(&summary, call),
             Some(summary) => self.apply(&summary, call, false),
             None if is_users || (is_defined && !call.callee.vendor) => Some(self.undefined_call(call)),
             None => Some(self.library_call(call)),
@@ -143,8 +145,23 @@ impl<C: Client> Interpreter<'_, '_, C> {
         self.summary_of(instance)
     }
 
+    /// `upload(node->next)` may write further down a list than its summary says.
+    fn recurse(&mut self, own: &Summary<C::Summary>, call: &Invocation) -> Option<Value> {
+        let result = self.apply(own, call, false);
+        let writes_arguments = own.memory.writes.iter().any(|(object, _)| object.root().is_argument());
+        for argument in call.arguments.parameters.iter().chain([&call.arguments.this]) {
+            if writes_arguments && argument.pointers().any(|pointer| pointer.object.is_loaded_from_argument()) {
+                self.path.memory.escape_targets_of(argument);
+            }
+        }
+        result
+    }
+
     /// The result, or None if the callee never returns.
     pub(super) fn apply(&mut self, summary: &Summary<C::Summary>, call: &Invocation, is_launch: bool) -> Option<Value> {
+        // What `va_arg` gives is unknown.
+        let variadic = call.arguments.parameters.iter().skip(call.signature.parameters.len());
+        variadic.for_each(|value| self.path.memory.escape_addresses_in(value));
         let (location, condition) = (self.pass.locate(call.location), self.path.condition.clone());
         let substitution = &mut Substitution::new(&self.path.memory, &condition, &call.arguments, self.here, &location);
         self.notify(Event::Entering { summary, substitution, call, is_launch });

@@ -18,7 +18,7 @@ pub enum AccessKind {
     Call(Side),
 }
 
-/// One that has neither a summary nor a model.
+/// The callee of an opaque call, which has neither a summary nor a model.
 #[derive(Clone, Copy)]
 pub enum Callee<'e> {
     /// `callback(p)`
@@ -76,7 +76,7 @@ pub enum Event<'e, 's, C: Client> {
     },
 }
 
-/// A value of it lasts while one function is interpreted.
+/// The interpreter makes a client for each function, and tells it of each [`Event`].
 pub trait Client: Default {
     /// What is the same for the whole unit.
     type Settings;

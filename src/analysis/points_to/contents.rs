@@ -25,6 +25,10 @@ impl Range {
         Self(start, size.map_or(END, |size| start.saturating_add(size).min(END)))
     }
 
+    pub fn is_empty(self) -> bool {
+        self.0 >= self.1
+    }
+
     pub fn contains(self, offset: i64) -> bool {
         self.0 <= offset && offset < self.1
     }
@@ -101,7 +105,7 @@ pub struct Contents {
     pub weak_updates: Vec<WeakUpdate>,
     /// Opaque code may have written through the pointers that first lay here.
     pub leaked: Option<Range>,
-    /// Opaque code may have kept the address of this part.
+    /// Opaque code may have kept the address of this part. If that is empty, it only knows the object.
     pub escaped: Option<Range>,
     /// The containers in it whose elements have been written, by offset.
     pub owned: Vec<(i64, Object)>,
@@ -114,7 +118,7 @@ impl Contents {
     }
 
     pub fn write(&mut self, range: Range, fill: Fill) {
-        if range.0 >= range.1 {
+        if range.is_empty() {
             return;
         }
         let indexes = self.overlapping(range);
@@ -123,9 +127,8 @@ impl Contents {
             Fill::Scalar(_) => Binding { range: Range(first.range.0, range.0), fill: Fill::Unknown },
             _ => first.part(Range(START, range.0)),
         });
-        let with_provenance =
-            old.last().filter(|last| last.range.1 > range.1).map(|last| last.part(Range(range.1, END)));
-        self.bindings.splice(indexes, before.into_iter().chain([Binding { range, fill }]).chain(with_provenance));
+        let after = old.last().filter(|last| last.range.1 > range.1).map(|last| last.part(Range(range.1, END)));
+        self.bindings.splice(indexes, before.into_iter().chain([Binding { range, fill }]).chain(after));
         if self.bindings.len() > MAX_BINDINGS {
             self.forget();
         }

@@ -6,6 +6,7 @@ use super::contents::{Contents, Fill, Range};
 use super::object::{Object, Storage};
 use super::state::MemoryState;
 use super::value::Value;
+use crate::dataflow::reachable;
 
 impl MemoryState {
     /// `look(&s)`, with `const S*`: opaque code gets the pointers that lie in a range, and cannot change them.
@@ -40,15 +41,51 @@ impl MemoryState {
 
     /// `keep(&s)`: opaque code may write to a range, now and whenever it runs again.
     pub fn escape(&mut self, object: &Object, range: Range) {
+        if range.is_empty() {
+            return self.escape_address(object, range.0);
+        }
         let known = self.contents(object).escaped;
-        let has_no_contents = object.is_conjured() && !self.objects.contains_key(object);
-        let is_constant = matches!(object.storage(), Storage::Literal | Storage::Function(..) | Storage::Vtable(_));
         let has_nothing_new = Range::hull(known, Some(range)) == known && !self.exposed.contains(object);
-        if has_no_contents || is_constant || has_nothing_new {
+        if self.has_nothing_to_lose(object) || has_nothing_new {
             return;
         }
         self.edit(object).escaped = Range::hull(known, Some(range));
         self.overwrite(object, range);
+    }
+
+    fn has_nothing_to_lose(&self, object: &Object) -> bool {
+        let has_no_contents = object.is_conjured() && !self.objects.contains_key(object);
+        has_no_contents || matches!(object.storage(), Storage::Literal | Storage::Function(..) | Storage::Vtable(_))
+    }
+
+    /// `(uintptr_t)p & ~4095` and `later(floats)`: an unknown pointer may now name the object, whose contents stay.
+    pub fn escape_addresses_in(&mut self, value: &Value) {
+        value.pointers().for_each(|pointer| self.escape_address(&pointer.object, pointer.offset));
+    }
+
+    /// The same for the pointers that lie at an address.
+    pub fn escape_addresses_at(&mut self, address: &Value) {
+        for holder in address.pointers() {
+            self.shared_contents(&holder.object).values().for_each(|value| self.escape_addresses_in(value));
+        }
+    }
+
+    fn escape_address(&mut self, object: &Object, offset: i64) {
+        if self.contents(object).escaped.is_none() && !self.has_nothing_to_lose(object) {
+            self.edit(object).escaped = Some(Range(offset, offset));
+        }
+    }
+
+    /// The objects that a value leads to, directly or by the pointers and containers in them.
+    pub fn reachable_from<'s>(&'s self, value: &'s Value) -> Vec<Object> {
+        let mut found = Vec::new();
+        reachable(value.pointers().map(|pointer| &pointer.object), |&object, next| {
+            let contents = self.contents(object);
+            next.extend(contents.values().flat_map(Value::pointers).map(|pointer| &pointer.object));
+            next.extend(contents.owned.iter().map(|(_, elements)| elements));
+            found.push(object.clone());
+        });
+        found
     }
 
     fn overwrite(&mut self, object: &Object, range: Range) {
@@ -83,7 +120,7 @@ impl MemoryState {
         for object in self.exposed.clone() {
             if reaches_globals && object.is_from_global() {
                 self.overwrite(&object, Range::ALL);
-            } else if let Some(range) = self.contents(&object).escaped {
+            } else if let Some(range) = self.contents(&object).escaped.filter(|range| !range.is_empty()) {
                 self.overwrite(&object, range);
             } else if !object.is_from_global() {
                 self.exposed.remove(&object);

@@ -11,7 +11,7 @@ use super::provenance::{Captured, Provenance, ProvenanceStep};
 use super::value::Value;
 use crate::analysis::models::Models;
 use crate::facts::{FileOffset, Side};
-use crate::ir::{Base, CallKind, CaptureId, Instruction, Operand, Operation, Operator, Type};
+use crate::ir::{Base, CallKind, CaptureId, Instruction, Operand, Operation, Operator, Type, TypeKind};
 
 impl<C: Client> Interpreter<'_, '_, C> {
     /// The function's result is stored here, so that returns are joined like any other stores.
@@ -106,8 +106,8 @@ impl<C: Client> Interpreter<'_, '_, C> {
                 let address = self.operand(base).offset_by(0, u32::try_from(stride.unsigned_abs()).unwrap_or(1).max(1));
                 self.define(result, address);
             }
-            Operation::Binary { operator, left, right, .. } => {
-                let truth = self.compare(operator, left, right);
+            Operation::Binary { operator, left, right, ty } => {
+                let truth = self.compare(operator, left, right, ty);
                 self.define(result, truth);
             }
             Operation::String(_) => {
@@ -123,14 +123,31 @@ impl<C: Client> Interpreter<'_, '_, C> {
             }
             Operation::Call(ref call) => {
                 let returned = match call.kind {
-                    CallKind::Plain | CallKind::DestroyTemporary { .. } => self.call(call, location),
+                    CallKind::Plain | CallKind::DestroyTemporary { is_conditional: false } => self.call(call, location),
+                    CallKind::DestroyTemporary { is_conditional: true } => {
+                        let object = self.operand(call.this);
+                        self.path.memory.escape_targets_of(&object);
+                        Some(Value::Unknown)
+                    }
                     CallKind::Virtual => Some(self.virtual_call(call, location)),
                     CallKind::Launch { .. } => Some(self.written_launch(call, location)),
                 };
                 let Some(returned) = returned else { return false };
                 self.define(result, returned);
             }
-            Operation::Distance { .. } | Operation::Convert { .. } => unreachable!("the slice folds these"),
+            // A symbol is taken to fit the new type.
+            Operation::Convert { value, from, to } => {
+                let wrap = &mut |it: &Value| {
+                    if let Value::Integer(number) = it { Value::Integer(to.wrap(*number)) } else { it.clone() }
+                };
+                let converted = self.operand(value).map(wrap);
+                // The arithmetic that may follow is not followed.
+                if from.kind == TypeKind::Pointer && to.size == from.size {
+                    self.path.memory.escape_addresses_in(&converted);
+                }
+                self.define(result, converted);
+            }
+            Operation::Distance { .. } => unreachable!("the slice folds it"),
         }
         true
     }
@@ -148,6 +165,11 @@ impl<C: Client> Interpreter<'_, '_, C> {
         if value == Value::Unknown {
             if address.pointers().any(|pointer| pointer.object.depth() == MAX_DEPTH) {
                 self.report.limits.insert(Limit::Depth);
+            }
+            // `buffers[i]` may have too many alternatives to keep.
+            if ty.kind == TypeKind::Pointer && self.side() == Side::Host && address.pointers().any(|it| it.stride != 0)
+            {
+                self.path.memory.escape_addresses_at(&address);
             }
             value = Value::conjured(self.here);
             // So that the next read of this variable is known to give the same.
@@ -194,7 +216,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
     }
 
     /// 1 or 0, as a choice on the operands where that is not known.
-    fn compare(&mut self, operator: Operator, left: Operand, right: Operand) -> Value {
+    fn compare(&mut self, operator: Operator, left: Operand, right: Operand, ty: Type) -> Value {
         let (left, right) = (self.operand(left), self.operand(right));
         let truth = |value: Value, id| value.or_conjured(mix(self.here, id)).lies_in(0, 0).negated();
         let (subject, bound, is_flipped) = match (operator, left, right) {
@@ -202,10 +224,21 @@ impl<C: Client> Interpreter<'_, '_, C> {
             (Operator::Or, left, right) => return truth(left, 0).select(&Value::Integer(1), &truth(right, 1)),
             (_, subject, Value::Integer(bound)) => (subject, bound, false),
             (_, Value::Integer(bound), subject) => (subject, bound, true),
-            (Operator::Equal | Operator::Unequal, left, right) => (left.distance_to(&right), 0, false),
+            (Operator::Equal | Operator::Unequal, left, right) => (left.differs_from(&right), 0, false),
             _ => return Value::Unknown,
         };
-        let (at_most, at_least) = (|| subject.lies_in(i64::MIN, bound), || subject.lies_in(bound, i64::MAX));
+        // `(size_t)-1` is kept as -1, and is above any other number.
+        let is_unsigned = ty.kind != TypeKind::Signed;
+        let at_most = || match is_unsigned {
+            true if bound < 0 => subject.lies_in(bound.saturating_add(1), -1).negated(),
+            true => subject.lies_in(0, bound),
+            false => subject.lies_in(i64::MIN, bound),
+        };
+        let at_least = || match is_unsigned {
+            true if bound < 0 => subject.lies_in(bound, -1),
+            true => subject.lies_in(0, bound - 1).negated(),
+            false => subject.lies_in(bound, i64::MAX),
+        };
         match (operator, is_flipped) {
             (Operator::Equal, _) => subject.lies_in(bound, bound),
             (Operator::AtMost, false) | (Operator::AtLeast, true) => at_most(),

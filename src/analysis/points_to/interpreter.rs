@@ -1,6 +1,6 @@
 //! Interprets one function over its control-flow graph, as a client of the solver.
 
-use std::mem::take;
+use std::mem::{replace, take};
 
 use super::client::{AccessKind, Client, Event};
 use super::object::{Object, mix};
@@ -13,7 +13,7 @@ use super::value::Value;
 use crate::analysis::pass::Pass;
 use crate::dataflow::{Exhausted, Lattice, Schedule};
 use crate::facts::{FileOffset, Key, Side, Signature, SymbolId};
-use crate::ir::{BlockId, Edge, Function, Operand, Terminator};
+use crate::ir::{BlockId, Call, Edge, Function, Operand, Operation, Terminator};
 
 /// Over one loop and those inside it.
 const MAX_SWEEPS: usize = 256;
@@ -25,12 +25,19 @@ pub struct Path<ClientState> {
     pub memory: MemoryState,
     pub condition: PathCondition,
     pub client: ClientState,
+    /// It has come through a handler. Where it meets a path that has not, only that one goes on: nearly any call may
+    /// throw in theory, and would blur all that follows a `try`.
+    has_thrown: bool,
 }
 
 impl<ClientState: Lattice> Lattice for Path<ClientState> {
     /// After `if (c) p = a; else p = b;`, `p` is `c ? a : b`.
     fn join(&self, other: &Self) -> Self {
+        if self.has_thrown != other.has_thrown {
+            return if self.has_thrown { other.clone() } else { self.clone() };
+        }
         Self {
+            has_thrown: self.has_thrown,
             memory: self.memory.join(&other.memory, self.condition.distinguished_from(&other.condition).as_ref()),
             condition: PathCondition::any_of(&[&self.condition, &other.condition]),
             client: self.client.join(&other.client),
@@ -39,6 +46,9 @@ impl<ClientState: Lattice> Lattice for Path<ClientState> {
 
     /// The cases of a `switch` cancel out only when they are all seen together.
     fn join_all(mut paths: Vec<Self>) -> Option<Self> {
+        if paths.len() > 1 && !paths.iter().all(|path| path.has_thrown) {
+            paths.retain(|path| !path.has_thrown);
+        }
         if paths.len() <= 2 {
             let last = paths.pop()?;
             return Some(paths.pop().map(|first| first.join(&last)).unwrap_or(last));
@@ -54,7 +64,11 @@ impl<ClientState: Lattice> Lattice for Path<ClientState> {
 
     /// What a loop has tested says nothing of its next iteration, so the condition stays that of its entry.
     fn join_iteration(&self, later: &Self, widen: bool) -> Self {
+        if later.has_thrown && !self.has_thrown {
+            return self.clone();
+        }
         Self {
+            has_thrown: self.has_thrown,
             memory: if widen { self.memory.widen(&later.memory) } else { self.memory.join(&later.memory, None) },
             condition: self.condition.clone(),
             client: self.client.join_iteration(&later.client, widen),
@@ -77,6 +91,7 @@ pub struct Interpreter<'a, 'p, C: Client> {
     pub(super) registers: Vec<Value>,
     pub(super) locals: Vec<Option<Object>>,
     pub(super) calls_parameter: bool,
+    pub(super) calls_itself: bool,
 }
 
 impl<'a, 'p, C: Client> Interpreter<'a, 'p, C> {
@@ -100,6 +115,7 @@ impl<'a, 'p, C: Client> Interpreter<'a, 'p, C> {
             registers: vec![Value::Unknown; function.register_count],
             locals: vec![None; function.locals.len()],
             calls_parameter: false,
+            calls_itself: false,
         };
         let summary = interpreter.run().unwrap_or_else(|Exhausted| {
             interpreter.report.limits.insert(Limit::Sweeps);
@@ -140,13 +156,18 @@ impl<'a, 'p, C: Client> Interpreter<'a, 'p, C> {
         let mut exit = None;
         let outputs = schedule.solve_within(MAX_SWEEPS, vec![(0, Path::default())], |block, path, successors| {
             self.path = path;
-            if self.run_instructions(block) {
+            if self.run_instructions(block, successors) {
                 match &self.function.blocks[block].terminator {
                     Terminator::Branch { condition, edges, is_loop_test } => {
                         self.branch(block, *condition, edges, *is_loop_test, successors);
                     }
                     Terminator::Return => exit = Some(take(&mut self.path)),
-                    Terminator::Throw { .. } | Terminator::Unreachable => {}
+                    Terminator::Throw { handler } => {
+                        successors.extend(
+                            handler.map(|handler| (handler, Path { has_thrown: true, ..take(&mut self.path) })),
+                        );
+                    }
+                    Terminator::Unreachable => {}
                 }
             }
             self.client.take_output()
@@ -156,6 +177,9 @@ impl<'a, 'p, C: Client> Interpreter<'a, 'p, C> {
             None => MemoryEffects { never_returns: true, ..MemoryEffects::default() },
         };
         memory.calls_parameter = self.calls_parameter;
+        if self.calls_itself {
+            memory.allow_for_deeper_recursion();
+        }
         if memory.writes_unknown {
             self.report.limits.insert(Limit::Writes);
         }
@@ -164,12 +188,22 @@ impl<'a, 'p, C: Client> Interpreter<'a, 'p, C> {
     }
 
     /// False if control never gets to the end of the block.
-    fn run_instructions(&mut self, block: BlockId) -> bool {
+    fn run_instructions(&mut self, block: BlockId, handlers: &mut Vec<(BlockId, Path<C::State>)>) -> bool {
         (0..self.slice.block(block).len()).all(|index| {
             let (number, instruction) = self.slice.block(block)[index];
             self.here = mix(mix(self.key().0, number as u64), 0);
+            if let Operation::Call(call) = &instruction.operation {
+                handlers.extend(call.handler.map(|handler| (handler, self.path_after_throwing(call))));
+            }
             self.execute(instruction)
         })
+    }
+
+    /// Nothing tells how far the callee got.
+    fn path_after_throwing(&mut self, call: &Call) -> Path<C::State> {
+        let (before, arguments) = (self.path.clone(), self.arguments(call));
+        self.opaque_call(&arguments);
+        Path { has_thrown: true, ..replace(&mut self.path, before) }
     }
 
     fn branch(
@@ -187,7 +221,7 @@ impl<'a, 'p, C: Client> Interpreter<'a, 'p, C> {
         let id = mix(mix(self.key().0, block as u64), u64::MAX);
         let tested = self.operand(tested).given(&path.condition).or_conjured(id);
         let assuming =
-            |condition: PathCondition, label, holds| condition.assuming(&tested.lies_in(label, label), holds);
+            |condition: PathCondition, (low, high), holds| condition.assuming(&tested.lies_in(low, high), holds);
         for edge in edges {
             let condition = match edge.when {
                 Some(label) => assuming(path.condition.clone(), label, true),
@@ -198,9 +232,12 @@ impl<'a, 'p, C: Client> Interpreter<'a, 'p, C> {
             };
             let Some(condition) = condition else { continue };
             // In `while (more) launch(p); *p = 1;` the last statement is no alternative to the body.
-            let leaves_loop = is_loop_test && edge.when == Some(0);
+            let leaves_loop = is_loop_test && edge.when == Some((0, 0));
             let condition = if leaves_loop { path.condition.clone() } else { condition };
-            successors.push((edge.block, Path { memory: path.memory.clone(), condition, client: path.client.clone() }));
+            successors.push((
+                edge.block,
+                Path { memory: path.memory.clone(), condition, client: path.client.clone(), ..path },
+            ));
         }
     }
 }

@@ -38,7 +38,7 @@ mod substitution;
 mod summary;
 mod value;
 
-pub use calls::Invocation;
+pub use calls::{Invocation, function_named_by};
 pub use client::{AccessKind, Callee, Client, Event};
 pub use contents::Contents;
 pub use interpreter::{Interpreter, Path};

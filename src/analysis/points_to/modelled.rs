@@ -3,14 +3,14 @@
 use std::mem::replace;
 
 use super::calls::Invocation;
-use super::client::{AccessKind, Client, Event};
+use super::client::{AccessKind, Callee, Client, Event};
 use super::contents::{Fill, Range, START, WORD};
 use super::interpreter::Interpreter;
 use super::object::{Object, ObjectKind, Origin, Storage};
 use super::provenance::{Provenance, ProvenanceStep};
 use super::value::Value;
 use crate::analysis::models::{Copies, Dereferencer, DeviceAttribute, Memory, Model, Models};
-use crate::facts::{ParameterType, PassedBy, Side};
+use crate::facts::{Key, ParameterType, PassedBy, Side};
 
 const INT_SIZE: i64 = 4;
 
@@ -173,6 +173,12 @@ impl<C: Client> Interpreter<'_, '_, C> {
 
     /// `v.data()`, `v[2]` and `v[i]`
     fn element(&mut self, memory: Memory, call: &Invocation) -> Value {
+        // `sizes[p] = n;` keeps its key.
+        for (key, parameter) in call.arguments.parameters.iter().zip(&call.signature.parameters) {
+            if parameter.by != PassedBy::Value && !parameter.number {
+                self.path.memory.escape_addresses_at(key);
+            }
+        }
         let first = self.elements(memory, call);
         let size = if call.signature.result.by == PassedBy::Object { 1 } else { call.signature.result.size.max(1) };
         let element = match &call.arguments.parameters[..] {
@@ -183,7 +189,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
         self.return_pointer(element, call)
     }
 
-    /// An `nvstd::function` is taken to begin with a pointer to code of the side that filled it.
+    /// A `std::function` or an `nvstd::function` is taken to begin with a pointer to code of the side that filled it.
     fn erased(&mut self, call: &Invocation) -> Option<Value> {
         let (this, class) = (&call.arguments.this, &call.signature.this.as_ref()?.class);
         if call.callee.is_call_operator() {
@@ -194,13 +200,22 @@ impl<C: Client> Interpreter<'_, '_, C> {
         let code = match call.signature.parameters.first() {
             Some(source) if source.class == *class => self.path.memory.load(call.arguments.at(0)),
             Some(source) if source.by != PassedBy::Value => {
+                self.notify(Event::OpaqueCall { callee: Callee::Library(call), arguments: &call.arguments });
                 self.path.memory.escape_targets_of(call.arguments.at(0));
-                self.allocate(Storage::Function(self.side(), call.callee.key), call.location, class)
+                let code = self.sole_call_operator(source).unwrap_or(call.callee.key);
+                self.allocate(Storage::Function(self.side(), code), call.location, class)
             }
             _ => Value::Integer(0),
         };
         self.path.memory.store(this, code, WORD);
         Some(this.clone())
+    }
+
+    fn sole_call_operator(&self, functor: &ParameterType) -> Option<Key> {
+        let [(class, 0, _)] = functor.foreign_parts[..] else { return None };
+        let [operator] = self.pass.call_operators(class) else { return None };
+        // What `std::bind` makes holds a functor, and passes it other arguments.
+        (!functor.is_vendors).then(|| self.pass.symbol(*operator).key)
     }
 
     /// `v.push_back(item)`

@@ -86,7 +86,7 @@ pub enum ObjectKind {
         origin: Origin,
     },
     /// The number that `if (p == q)` tests: zero where two addresses are equal, which only a caller can tell.
-    Distance([(Object, i64); 2]),
+    Inequality([(Object, i64); 2]),
     /// A new symbol for a value that is known only at run time, with the function that gave it.
     Conjured(Option<Arc<Producer>>),
     /// `properties.pageableMemoryAccess`: not zero where this side can use the other's memory. It also stands for the
@@ -188,7 +188,7 @@ impl Object {
             self.kind(),
             ObjectKind::Argument(_)
                 | ObjectKind::InitialValue { .. }
-                | ObjectKind::Distance(_)
+                | ObjectKind::Inequality(_)
                 | ObjectKind::DeviceAttribute(_)
         )
     }
@@ -199,7 +199,7 @@ impl Object {
             ObjectKind::Argument(_) | ObjectKind::InitialValue { .. } | ObjectKind::Global(_) => true,
             ObjectKind::Elements { owner, .. } => owner.is_preexisting(),
             ObjectKind::Fresh(_)
-            | ObjectKind::Distance(_)
+            | ObjectKind::Inequality(_)
             | ObjectKind::Conjured(_)
             | ObjectKind::AccessProperty(_)
             | ObjectKind::DeviceAttribute(_) => false,
@@ -224,6 +224,11 @@ impl Object {
 
     pub fn is_from_parameter(&self) -> bool {
         matches!(self.root().kind(), ObjectKind::Argument(ArgumentSlot::Parameter(_)))
+    }
+
+    /// `node->next`
+    pub fn is_loaded_from_argument(&self) -> bool {
+        !self.is_argument() && self.root().is_argument()
     }
 
     pub fn is_from_global(&self) -> bool {

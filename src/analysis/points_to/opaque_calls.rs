@@ -113,14 +113,21 @@ impl<C: Client> Interpreter<'_, '_, C> {
         if let Some(this) = &call.signature.this {
             // `v.resize(8)` is given no pointer to keep.
             let takes_only_numbers = !is_users && call.signature.parameters.iter().all(is_inert);
-            let harm = Harm::of(this, this.number || takes_only_numbers, true);
+            // The iterator from `map.begin()` leads to the pointers in it.
+            let gives_iterator = call.signature.result.by == PassedBy::Object;
+            let harm = Harm::of(this, this.number || (takes_only_numbers && !gives_iterator), true);
             self.invalidate(&call.arguments.this, this, harm, is_users);
         }
+        // `later(p)` and `atomic.store(p)`
+        let may_keep_addresses = is_users || call.signature.this.as_ref().is_some_and(|this| !this.constant);
         let variadic =
             ParameterType { by: PassedBy::Pointer, size: WORD, number: !is_users, ..ParameterType::default() };
         for (value, parameter) in
             call.arguments.parameters.iter().zip(call.signature.parameters.iter().chain(repeat(&variadic)))
         {
+            if may_keep_addresses && parameter.by == PassedBy::Pointer && self.side() == Side::Host {
+                self.path.memory.escape_addresses_in(value);
+            }
             self.invalidate(
                 value,
                 parameter,

@@ -8,8 +8,13 @@ use smallvec::SmallVec;
 use super::object::{Object, ObjectKind};
 use super::value::Value;
 
-const MAX_CONSTRAINTS: usize = 16;
+/// Past these a condition is weakened, so a path that cannot be taken may look as if it could.
+const MAX_CONSTRAINTS: usize = 64;
+/// Of those that no caller could decide.
+const MAX_LOCAL_CONSTRAINTS: usize = 16;
 const MAX_CASES: usize = 12;
+/// Of cases that are one constraint each, as the labels of a `switch` are.
+const MAX_LABELS: usize = 64;
 const MAX_DISJUNCTIONS: usize = 3;
 
 /// `low <= subject <= high`, or its negation.
@@ -155,10 +160,13 @@ impl PathCondition {
     pub fn assuming_one_of(mut self, mut cases: Vec<Case>) -> Option<Self> {
         cases.retain(|case| !self.rules_out(case));
         cases.iter_mut().for_each(|case| case.retain(|constraint| self.decides(constraint).is_none()));
-        if cases.len() > MAX_CASES {
-            return Some(self);
+        let are_labels = cases.len() <= MAX_LABELS && cases.iter().all(|case| case.len() == 1 && case[0].holds);
+        if !are_labels {
+            if cases.len() > MAX_CASES {
+                return Some(self);
+            }
+            merge_complements(&mut cases);
         }
-        merge_complements(&mut cases);
         match cases.len() {
             0 => return None,
             1 => self.constraints.extend(cases.remove(0)),
@@ -171,13 +179,20 @@ impl PathCondition {
 
     /// Forgets first what no caller could decide.
     fn shorten(&mut self) {
+        let is_local = |constraint: &Constraint| !constraint.needs_proof && !constraint.matters_to_callers();
+        if self.constraints.len() > MAX_LOCAL_CONSTRAINTS {
+            let mut excess =
+                self.constraints.iter().filter(|it| is_local(it)).count().saturating_sub(MAX_LOCAL_CONSTRAINTS);
+            self.constraints.retain(|constraint| {
+                let is_dropped = excess > 0 && is_local(constraint);
+                excess -= usize::from(is_dropped);
+                !is_dropped
+            });
+        }
         while self.constraints.len() > MAX_CONSTRAINTS {
-            let least = self
-                .constraints
-                .iter()
-                .enumerate()
-                .min_by_key(|(_, constraint)| (constraint.needs_proof, constraint.matters_to_callers()));
-            self.constraints.remove(least.map_or(0, |(index, _)| index));
+            let importance = |(_, it): &(usize, &Constraint)| (it.needs_proof, it.matters_to_callers());
+            self.constraints
+                .remove(self.constraints.iter().enumerate().min_by_key(importance).map_or(0, |(index, _)| index));
         }
         if self.disjunctions.len() > MAX_DISJUNCTIONS {
             let is_local =
@@ -195,15 +210,16 @@ impl PathCondition {
         let mut common = (*first).clone();
         common.constraints.retain(|constraint| rest.iter().all(|condition| condition.constraints.contains(constraint)));
         common.disjunctions.retain(|cases| rest.iter().all(|condition| condition.disjunctions.contains(cases)));
-        let beyond = |condition: &&Self| {
-            condition
-                .constraints
-                .iter()
-                .filter(|constraint| !common.constraints.contains(constraint))
-                .cloned()
-                .collect()
-        };
-        let cases = conditions.iter().map(beyond).collect();
+        let mut cases: Vec<Case> = Vec::new();
+        for condition in conditions {
+            let own: Case =
+                condition.constraints.iter().filter(|it| !common.constraints.contains(it)).cloned().collect();
+            // In `case 0: case 1: case 2:` the path that falls through is already a disjunction.
+            match condition.disjunctions.iter().find(|theirs| !common.disjunctions.contains(theirs)) {
+                Some(inner) => cases.extend(inner.iter().map(|case| own.iter().chain(case).cloned().collect())),
+                None => cases.push(own),
+            }
+        }
         common.clone().assuming_one_of(cases).unwrap_or(common)
     }
 
@@ -274,7 +290,7 @@ impl PathCondition {
                     so_far
                         .iter()
                         .flat_map(|head| next.iter().map(|tail| head.iter().chain(tail).cloned().collect()))
-                        .take(MAX_CASES + 1)
+                        .take(MAX_LABELS + 1)
                         .collect()
                 })
             });

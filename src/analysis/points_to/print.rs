@@ -21,8 +21,8 @@ impl Display for Object {
             ObjectKind::Argument(ArgumentSlot::Result) => write!(out, "result"),
             ObjectKind::InitialValue { holder, offset, stride } => write!(out, "*({holder}{})", step(*offset, *stride)),
             ObjectKind::Elements { owner, offset, .. } => write!(out, "elements({owner}{})", step(*offset, 0)),
-            ObjectKind::Distance([(left, from), (right, to)]) => {
-                write!(out, "distance({left}{}, {right}{})", step(*from, 0), step(*to, 0))
+            ObjectKind::Inequality([(left, from), (right, to)]) => {
+                write!(out, "differ({left}{}, {right}{})", step(*from, 0), step(*to, 0))
             }
             ObjectKind::Conjured(Some(producer)) => write!(out, "conjured({})", producer.name),
             ObjectKind::Conjured(None) => write!(out, "conjured"),

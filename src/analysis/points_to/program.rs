@@ -180,7 +180,7 @@ impl<'a, C: Client> Program<'a, C> {
         *self.never_changed.entry(variable).or_insert_with(|| {
             let is_private =
                 !host.symbol(variable).external || *self.is_whole_program.get_or_init(|| is_whole_program(host));
-            let mut uses = host.users().of(host.facts, variable).filter(|(user, _)| host.emitted.contains(*user));
+            let mut uses = host.referrers().of(host.facts, variable).filter(|(user, _)| host.emitted.contains(*user));
             is_private && uses.all(|(_, reference)| reference.usage == Some(Usage::Read))
         })
     }

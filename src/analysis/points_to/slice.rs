@@ -82,8 +82,8 @@ impl<'a> Slice<'a> {
             block_starts: Vec::new(),
         };
         slice.survey_locals();
-        let candidates = slice.fold();
-        slice.keep_live(&candidates);
+        let keeps = slice.fold();
+        slice.keep_live(&keeps);
         slice
     }
 
@@ -105,7 +105,7 @@ impl<'a> Slice<'a> {
 
     /// Whether the value of such an access is followed. The access itself counts either way.
     pub fn tracks(&self, address: Operand, ty: Type) -> bool {
-        let is_bit_field = address.field().is_some_and(|field| self.facts.fields[field].is_bit_field);
+        let is_bit_field = address.field().is_some_and(|field| self.facts.fields[field].bit_width.is_some());
         (ty.is_integer() || ty.kind == TypeKind::Pointer) && !is_bit_field
     }
 
@@ -168,10 +168,9 @@ impl<'a> Slice<'a> {
             }
             let mut is_stale = false;
             let function = self.function;
-            let candidates =
-                function.instructions().map(|instruction| self.fold_one(instruction, &mut is_stale)).collect();
+            let keeps = function.instructions().map(|instruction| self.fold_one(instruction, &mut is_stale)).collect();
             if !is_stale {
-                return candidates;
+                return keeps;
             }
         }
     }
@@ -221,17 +220,32 @@ impl<'a> Slice<'a> {
                 if may_be_known { Keep::IfResultIsUsed } else { Keep::Never }
             }
             &Operation::Convert { value, from, to } => {
-                if self.tracks(Operand::UNKNOWN, from) && self.tracks(Operand::UNKNOWN, to) {
-                    (substitute, is_distance) = (self.resolve(value), self.is_distance(value));
+                is_distance = self.is_distance(value);
+                let (value, are_tracked) =
+                    (self.resolve(value), [from, to].iter().all(|ty| self.tracks(Operand::UNKNOWN, *ty)));
+                let is_widening = to.size >= 8
+                    || (to.size > from.size && (to.kind, from.kind) != (TypeKind::Unsigned, TypeKind::Signed));
+                let exposes_address = from.kind == TypeKind::Pointer && to.is_integer() && to.size == from.size;
+                if exposes_address && self.facts.side == Side::Host && !value.is_unknown() {
+                    Keep::Always
+                } else if are_tracked && !is_widening && !value.is_unknown() {
+                    Keep::IfResultIsUsed
+                } else {
+                    substitute = if are_tracked { value } else { Operand::UNKNOWN };
+                    Keep::Never
                 }
-                Keep::Never
             }
             Operation::String(text) => {
                 self.strings.extend(instruction.result.map(|register| (register, &**text)));
                 Keep::IfResultIsUsed
             }
             Operation::Enumerator { .. } => Keep::IfResultIsUsed,
-            Operation::Call(call) if matches!(call.kind, CallKind::DestroyTemporary { .. }) => Keep::Never,
+            // That of a `std::string` changes nothing that outlives it.
+            Operation::Call(call)
+                if matches!(call.kind, CallKind::DestroyTemporary { .. }) && self.is_vendors(call.callee) =>
+            {
+                Keep::Never
+            }
             Operation::Call(_) | Operation::Copy { .. } | Operation::Table { .. } | Operation::SetResult(_) => {
                 Keep::Always
             }
@@ -245,6 +259,10 @@ impl<'a> Slice<'a> {
             self.registers[register].is_distance = is_distance;
         }
         keep
+    }
+
+    fn is_vendors(&self, callee: Operand) -> bool {
+        callee.symbol().is_some_and(|symbol| self.facts.symbols[symbol].vendor)
     }
 
     fn is_distance(&self, operand: Operand) -> bool {
@@ -303,14 +321,14 @@ impl<'a> Slice<'a> {
         }
     }
 
-    fn keep_live(&mut self, candidates: &[Keep]) {
+    fn keep_live(&mut self, keeps: &[Keep]) {
         let function = self.function;
         for block in &function.blocks {
             if let Terminator::Branch { condition, .. } = block.terminator {
                 self.mark_live(condition, false);
             }
         }
-        let all = function.instructions().zip(candidates.iter().copied());
+        let all = function.instructions().zip(keeps.iter().copied());
         let mut waiting: Vec<_> = all.clone().filter(|(_, keep)| !matches!(keep, Keep::Never)).collect();
         // Backwards, since a use mostly follows what it needs.
         waiting.reverse();

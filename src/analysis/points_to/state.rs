@@ -55,7 +55,7 @@ impl MemoryState {
             }
             ObjectKind::Global(_) => self.globals_invalidated,
             ObjectKind::Conjured(_)
-            | ObjectKind::Distance(_)
+            | ObjectKind::Inequality(_)
             | ObjectKind::AccessProperty(_)
             | ObjectKind::DeviceAttribute(_) => true,
             ObjectKind::Fresh(_) | ObjectKind::Argument(_) => false,
@@ -164,12 +164,12 @@ impl MemoryState {
     pub fn copy(&mut self, source: &Self, to: &Value, from: &Value, size: Option<i64>, provenance: &Provenance) {
         let range = Range::at(0, size);
         let is_plain = |pointer: &&Pointer| pointer.stride == 0;
-        let origin = from.sole_pointer().filter(is_plain);
+        let start = from.sole_pointer().filter(is_plain);
         let target = to.sole_pointer().filter(is_plain).filter(|pointer| !pointer.object.is_conjured());
         let is_short = size.is_some_and(|size| size <= MAX_BYTES_BY_WORD);
-        match origin.zip(target) {
-            Some((origin, target)) if !is_short || source.contents(&origin.object).weak_updates.is_empty() => {
-                self.copy_bindings(source, target, origin, size, provenance);
+        match start.zip(target) {
+            Some((start, target)) if !is_short || source.contents(&start.object).weak_updates.is_empty() => {
+                self.copy_bindings(source, target, start, size, provenance);
             }
             _ if is_short && from.pointers().next().is_some() => {
                 for word in range.words() {

@@ -72,8 +72,8 @@ impl<'a> Substitution<'a> {
                 let origin = self.origin(origin);
                 self.object(owner).map_pointers(|owner| owner.elements(*offset, origin.clone()).into())
             }
-            ObjectKind::Distance([(left, from), (right, to)]) => {
-                self.object(left).offset_by(*from, 0).distance_to(&self.object(right).offset_by(*to, 0))
+            ObjectKind::Inequality([(left, from), (right, to)]) => {
+                self.object(left).offset_by(*from, 0).differs_from(&self.object(right).offset_by(*to, 0))
             }
             ObjectKind::Fresh(origin) => Object::new(id, ObjectKind::Fresh(self.origin(origin))).into(),
             ObjectKind::Conjured(source) => Object::new(id, ObjectKind::Conjured(source.clone())).into(),

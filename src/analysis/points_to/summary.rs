@@ -65,6 +65,14 @@ impl MemoryEffects {
         (self.writes, self.writes_unknown, self.result) = (Vec::new(), true, Value::Unknown);
     }
 
+    /// A few rounds over `last(node->next)` see only short lists. It also returns for longer ones, with a later node.
+    pub(super) fn allow_for_deeper_recursion(&mut self) {
+        self.returns_if = PathCondition::default();
+        if self.result.pointers().count() > 1 && self.result.pointers().any(|it| it.object.is_loaded_from_argument()) {
+            self.result = Value::Unknown;
+        }
+    }
+
     /// Forgets which constraint leads to which value. Around a recursion, `c ? 1 : (c ? 1 : …)` would grow for ever.
     pub fn widen(&mut self) {
         let widen =

@@ -29,7 +29,7 @@ impl Pointer {
         self.object.elements(self.offset.wrapping_add(offset), origin)
     }
 
-    fn distance_to(&self, other: &Self) -> Value {
+    fn differs_from(&self, other: &Self) -> Value {
         let both = [&self.object, &other.object];
         let has_no_alias = |object: &Object| {
             let is_known = !matches!(object.storage(), Storage::Unknown | Storage::Dynamic(Memory::Unknown));
@@ -44,7 +44,7 @@ impl Pointer {
             Value::Integer(1)
         } else if is_fixed {
             let id = mix(mix(mix(both[0].id(), both[1].id()), self.offset as u64), !other.offset as u64);
-            Object::new(id, ObjectKind::Distance([(both[0].clone(), self.offset), (both[1].clone(), other.offset)]))
+            Object::new(id, ObjectKind::Inequality([(both[0].clone(), self.offset), (both[1].clone(), other.offset)]))
                 .into()
         } else {
             Value::Unknown
@@ -219,6 +219,9 @@ impl Value {
 
     /// 1 where it lies in the range, and 0 elsewhere.
     pub fn lies_in(&self, low: i64, high: i64) -> Self {
+        if low > high {
+            return Self::Integer(0);
+        }
         self.map(&mut |value| match value {
             Self::Integer(number) => Self::Integer((low..=high).contains(number).into()),
             Self::Pointer(pointer) if pointer.object.origin().is_some() && (low, high) == (0, 0) => Self::Integer(0),
@@ -229,12 +232,12 @@ impl Value {
         })
     }
 
-    /// A value that is zero just where the two are equal.
-    pub fn distance_to(&self, other: &Self) -> Self {
+    /// Zero just where the two are equal.
+    pub fn differs_from(&self, other: &Self) -> Self {
         self.map(&mut |left| {
             other.map(&mut |right| match (left, right) {
                 (Self::Integer(left), Self::Integer(right)) => Self::Integer((left != right).into()),
-                (Self::Pointer(left), Self::Pointer(right)) => left.distance_to(right),
+                (Self::Pointer(left), Self::Pointer(right)) => left.differs_from(right),
                 (Self::Integer(number), value) | (value, Self::Integer(number)) => {
                     value.lies_in(*number, *number).negated()
                 }

@@ -86,8 +86,10 @@ fn emits(facts: &Facts, reference: &Reference) -> bool {
 /// What this side emits whether or not it uses it.
 pub fn roots(facts: &Facts) -> impl Iterator<Item = SymbolId> {
     let mut named_by_host = vec![false; facts.symbols.len()];
-    for (user, body) in facts.definitions().filter(|_| facts.side == Side::Device) {
-        for reference in body.references.iter().filter(|_| facts.symbols[user].exists_on(Side::Host)) {
+    // `hipMemcpyToSymbol(table, …)` has the device emit `table`, even if no kernel uses it.
+    if facts.side == Side::Device {
+        let host_code = facts.definitions().filter(|(user, _)| facts.symbols[*user].exists_on(Side::Host));
+        for reference in host_code.flat_map(|(_, body)| &body.references) {
             named_by_host[reference.to] |= facts.symbols[reference.to].has_shadow();
         }
     }

@@ -9,8 +9,8 @@
 
 mod cycles;
 pub mod emission;
+mod referrers;
 pub mod target;
-mod users;
 
 pub use cycles::Cycles;
-pub use users::Users;
+pub use referrers::Referrers;

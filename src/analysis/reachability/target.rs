@@ -1,6 +1,6 @@
 //! The call policy: which side has which function or variable.
 
-use crate::facts::{Attribute, Facts, Function, Kernel, Reference, ReferenceKind, Side, Space, Symbol, SymbolId};
+use crate::facts::{Attribute, Facts, FunctionDecl, Kernel, Reference, ReferenceKind, Side, Space, Symbol, SymbolId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -10,7 +10,7 @@ pub enum Target {
     Kernel,
 }
 
-impl Function {
+impl FunctionDecl {
     /// Clang has already marked unannotated lambdas and constexpr functions as host-device.
     pub fn target(&self) -> Target {
         match (self.host != Attribute::Absent, self.device != Attribute::Absent) {
@@ -96,9 +96,9 @@ pub fn is_wrong_side(reference: &Reference, to: &Symbol, side: Side) -> bool {
         // A kernel's address is a handle on either side.
         Address if to.kernel().is_some() => false,
         Call | VirtualCall | Destruction | Address => {
-            let needs_no_code = |function: &Function| function.trivial;
+            let needs_no_code = |function: &FunctionDecl| function.trivial;
             // `extern "C" float sinf(float);` and its overload for the device are one function.
-            let has_overload_here = |function: &Function| {
+            let has_overload_here = |function: &FunctionDecl| {
                 side == Side::Device && function.device_overloads.iter().any(|it| it.extern_c || it.same_type)
             };
             !to.exists_on(side) && to.function.as_ref().is_some_and(|it| !needs_no_code(it) && !has_overload_here(it))

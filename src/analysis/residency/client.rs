@@ -13,7 +13,7 @@ use super::grants::Grants;
 use super::precondition::{Access, Frame, Precondition, Requirement, UnitTarget};
 use super::region::Region;
 use super::statistics::{KernelPointer, Statistics, UnknownOrigin};
-use super::summary::{FunctionSummary, Summary};
+use super::summary::{FunctionSummary, ResidencySummary};
 use crate::analysis::models::{Copies, Direction, Model, Models};
 use crate::analysis::points_to::{
     AccessKind, ArgumentSlot, Client, Event, Interpreter, Invocation, MemoryEffects, Object, ObjectKind, Path,
@@ -49,7 +49,7 @@ impl Client for Residency {
     type Settings = Arc<UnitTarget>;
     type State = Grants;
     type Output = Vec<Precondition>;
-    type Summary = Summary;
+    type Summary = ResidencySummary;
     type Report = Observations;
 
     fn observe(interpreter: &mut Interpreter<Self>, event: Event<Self>) {
@@ -77,6 +77,9 @@ impl Client for Residency {
             }
             Event::Entering { summary, substitution, call, is_launch } => {
                 interpreter.inherit_preconditions(summary, substitution, call, is_launch);
+                if call.callee.key == interpreter.key() {
+                    interpreter.grant_as_recursion_does(&summary.client, &call.arguments);
+                }
             }
             Event::Returned { summary, substitution } => interpreter.inherit_grants(&summary.client, substitution),
         }
@@ -92,7 +95,7 @@ impl Client for Residency {
         outputs: Vec<Vec<Precondition>>,
         exit: Option<&Path<Grants>>,
         memory: &MemoryEffects,
-    ) -> Summary {
+    ) -> ResidencySummary {
         interpreter.summarize_residency(outputs.into_iter().flatten().collect(), exit.map(|path| &path.client), memory)
     }
 
@@ -100,13 +103,14 @@ impl Client for Residency {
         Region::of(object) != Region::Pageable
     }
 
-    fn has_side_effect(summary: &Summary) -> bool {
+    fn has_side_effect(summary: &ResidencySummary) -> bool {
         summary.grants_access()
     }
 }
 
 impl ResidencyInterpreter<'_, '_> {
-    /// Such an access is not even worth keeping as the other branch of one that is wrong.
+    /// Such an access is dropped at once. A right one under a condition is not: the `*p` in
+    /// `if (on_gpu) twice<<<1, 1>>>(p); else *p *= 2;` shows that the program chooses the side.
     fn is_plainly_right(&self, requirement: Requirement, pointer: &Value) -> bool {
         let is_right = |object: &Object| match (object.kind(), Region::of(object)) {
             (ObjectKind::Conjured(_), _) => requirement.is_ordinary() || self.side() == Side::Device,
@@ -152,13 +156,14 @@ impl ResidencyInterpreter<'_, '_> {
             exemption: None,
             unless: Vec::new(),
             has_unseen_past: false,
+            repeats: None,
         });
     }
 
     fn record(&mut self, mut precondition: Precondition) {
         precondition.pointer = precondition.pointer.given(&precondition.condition);
         self.exempt(&mut precondition);
-        if self.client.recorded.insert(precondition.fingerprint()) {
+        if self.client.recorded.insert(precondition.fingerprint()) || precondition.is_worth_repeating() {
             self.client.preconditions.push(precondition);
         }
     }
@@ -273,6 +278,7 @@ impl ResidencyInterpreter<'_, '_> {
                 exemption: inner.exemption.or(touches_nothing.then_some(Exemption::CountIsZero)),
                 access: inner.access.clone(),
                 unless: inner.unless.clone(),
+                repeats: inner.repeats.clone(),
                 ..*inner
             });
         }

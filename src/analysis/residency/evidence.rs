@@ -84,6 +84,8 @@ pub enum Grant {
     Queried,
     /// It had escaped when a pointer of unknown origin was registered or queried.
     MayBeRegistered,
+    /// The same for it and all that it leads to: it was handed to code that walks from there and registers.
+    MayBeWalked,
     /// It was handed to code that registers it if this is so.
     If(Evidence),
 }
@@ -91,7 +93,7 @@ pub enum Grant {
 impl Grant {
     /// Registering a struct does nothing for the elements of a vector in it. Code that is given the struct may.
     pub fn covers_elements(&self) -> bool {
-        matches!(self, Self::MayBeRegistered | Self::If(_))
+        matches!(self, Self::MayBeRegistered | Self::MayBeWalked | Self::If(_))
     }
 
     /// It rests on no other evidence.
@@ -149,14 +151,15 @@ pub fn evidence_of(
         let class = Models::class_allocated_by(&function.name, signature);
         evidence.extend(class.map(|class| Evidence::Accessible(AccessPath::of_class(class))));
     }
-    if summary.client.grants.iter().any(|(object, grant)| grant.is_certain() && object.is_from_parameter()) {
+    if summary.client.registers_from_parameter() {
         let method = signature.this.as_ref().and_then(|_| function.name.rsplit("::").next());
         evidence.extend(method.map(|name| Evidence::MethodRegisters(name.into())));
         evidence.extend(is_callback.then_some(Evidence::CallbackRegisters));
     }
     let written = || memory.writes.iter().filter(|(object, _)| object.is_preexisting());
     // `registry.insert(table);` lets both escape, and may store one in the other.
-    let escaped: Vec<&Object> = written().filter(|(_, it)| it.escaped.is_some()).map(|(object, _)| object).collect();
+    let escaped = written().filter(|(_, contents)| contents.escaped.is_some_and(|range| !range.is_empty()));
+    let escaped: Vec<&Object> = escaped.map(|(object, _)| object).collect();
     let inserted = if escaped.len() > 1 { escaped } else { Vec::new() };
     let stored = written().flat_map(|(_, contents)| contents.values()).flat_map(Value::pointers).map(|it| &it.object);
     evidence.extend(stored.chain(inserted).filter_map(|global| AccessPath::of(global, None)).map(Evidence::Stored));

@@ -8,14 +8,14 @@ use super::client::ResidencyInterpreter;
 use super::evidence::{AccessPath, Evidence, Exemption, Grant};
 use super::precondition::Precondition;
 use super::region::Region;
-use super::summary::Summary;
+use super::summary::ResidencySummary;
 use crate::analysis::models::{Memory, Models};
 use crate::analysis::points_to::{
-    Arguments, Callee, Instance, Invocation, MemoryEffects, Object, ObjectKind, Origin, Pointer, Storage, Substitution,
-    Value,
+    ArgumentSlot, Arguments, Callee, Instance, Invocation, MemoryEffects, Object, ObjectKind, Origin, Pointer, Storage,
+    Substitution, Value, function_named_by,
 };
 use crate::dataflow::Lattice;
-use crate::facts::{ParameterType, PassedBy, Side};
+use crate::facts::{ParameterType, PassedBy, Side, SymbolId};
 
 /// Those that hold on some path.
 #[derive(Clone, Default, PartialEq)]
@@ -95,6 +95,9 @@ impl Grants {
 impl ResidencyInterpreter<'_, '_> {
     pub(super) fn grant(&mut self, address: &Value, grant: &Grant) {
         address.pointers().for_each(|pointer| self.path.client.add(&pointer.object, grant));
+        if *grant == Grant::MayBeWalked {
+            self.path.memory.reachable_from(address).iter().for_each(|object| self.path.client.add(object, grant));
+        }
         let is_unknown = address.may_be_unknown() || address.pointers().any(|it| it.object.root().is_conjured());
         if grant.is_certain() && is_unknown {
             self.register_unknown();
@@ -117,8 +120,17 @@ impl ResidencyInterpreter<'_, '_> {
         }
     }
 
-    pub(super) fn inherit_grants(&mut self, callee: &Summary, substitution: &mut Substitution) {
-        callee.grants.iter().for_each(|(object, grant)| self.grant(&substitution.object(object), grant));
+    pub(super) fn inherit_grants(&mut self, callee: &ResidencySummary, substitution: &mut Substitution) {
+        for (object, grant) in &callee.grants {
+            let address = substitution.object(object);
+            // `buffers[i]` may have too many alternatives to keep.
+            if let ObjectKind::InitialValue { holder, stride: 1.., .. } = object.kind()
+                && address.pointers().any(|pointer| pointer.object.is_conjured())
+            {
+                self.path.memory.escape_addresses_at(&substitution.object(holder));
+            }
+            self.grant(&address, grant);
+        }
         if callee.registers_unknown {
             self.register_unknown();
         }
@@ -135,7 +147,9 @@ impl ResidencyInterpreter<'_, '_> {
                 Grant::Queried => precondition.exemption = Some(Exemption::Queried),
                 _ if !wants_access => {}
                 Grant::Registered => precondition.exemption = Some(Exemption::Registered),
-                Grant::MayBeRegistered => _ = precondition.exemption.get_or_insert(Exemption::MayBeRegistered),
+                Grant::MayBeRegistered | Grant::MayBeWalked => {
+                    precondition.exemption.get_or_insert(Exemption::MayBeRegistered);
+                }
                 Grant::If(evidence) if !precondition.unless.contains(evidence) => {
                     precondition.unless.push(evidence.clone())
                 }
@@ -164,10 +178,10 @@ impl ResidencyInterpreter<'_, '_> {
                 }
             }
             Callee::Library(call) => {
-                if call.callee.foreign && !Models::is_parallel(&call.callee.name) {
-                    self.grant_as_functors_do(call);
+                if !Models::is_parallel(&call.callee.name) {
+                    self.grant_as_callbacks_do(call);
                 }
-                if call.callee.is_call_operator() {
+                if call.callee.is_call_operator() && !self.holds_code_that_grants_nothing(&arguments.this) {
                     self.grant_if(Evidence::CallbackRegisters, &arguments.parameters);
                 }
                 self.pass_on_registered_elements(call);
@@ -185,20 +199,59 @@ impl ResidencyInterpreter<'_, '_> {
         }
     }
 
-    /// `std::call_once(once, [&] { hipHostRegister(p, bytes, 0); });`
-    fn grant_as_functors_do(&mut self, call: &Invocation) {
-        let host = self.pass;
+    /// `std::function<void(float*)> clear = [](float* p) { *p = 0; };`
+    fn holds_code_that_grants_nothing(&mut self, holder: &Value) -> bool {
+        let code = self.path.memory.load(holder);
+        let summary = self.function_in(&code).and_then(|id| self.summary_of(Instance::new(Side::Host, id)));
+        summary.is_some_and(|it| it.client.grants.is_empty() && !it.client.registers_unknown)
+    }
+
+    fn function_in(&self, code: &Value) -> Option<SymbolId> {
+        function_named_by(code).and_then(|(_, key)| self.pass.find(key))
+    }
+
+    /// The user's functions and call operators among the arguments, each with its `this`.
+    fn callbacks_in(&self, call: &Invocation) -> Vec<(SymbolId, Value)> {
+        let mut callbacks = Vec::new();
         for (argument, parameter) in call.arguments.parameters.iter().zip(&call.signature.parameters) {
-            for &(class, offset, _) in &parameter.foreign_parts {
-                for operator in host.call_operators(class) {
-                    let summary = self.summary_of(Instance::new(Side::Host, *operator));
-                    let Some(summary) = summary.filter(|summary| summary.client.grants_access()) else { continue };
-                    let arguments = Arguments { this: argument.offset_by(offset, 0), ..Arguments::default() };
-                    let (location, condition) = (host.locate(call.location), self.path.condition.clone());
-                    let mut substitution =
-                        Substitution::new(&self.path.memory, &condition, &arguments, self.here, &location);
-                    self.inherit_grants(&summary.client, &mut substitution);
+            callbacks.extend(self.function_in(argument).map(|function| (function, Value::Unknown)));
+            for &(class, offset, _) in parameter.foreign_parts.iter().filter(|_| call.callee.foreign) {
+                let operators = self.pass.call_operators(class).iter();
+                callbacks.extend(operators.map(|operator| (*operator, argument.offset_by(offset, 0))));
+            }
+        }
+        callbacks
+    }
+
+    /// ```cpp
+    /// std::call_once(once, [&] { hipHostRegister(p, bytes, 0); });
+    /// std::for_each(buffers.begin(), buffers.end(), pin);
+    /// ```
+    fn grant_as_callbacks_do(&mut self, call: &Invocation) {
+        for (callback, this) in self.callbacks_in(call) {
+            let summary = self.summary_of(Instance::new(Side::Host, callback));
+            let Some(summary) = summary.filter(|summary| summary.client.grants_access()) else { continue };
+            let arguments = Arguments { this, ..Arguments::default() };
+            let (location, condition) = (self.pass.locate(call.location), self.path.condition.clone());
+            let mut substitution = Substitution::new(&self.path.memory, &condition, &arguments, self.here, &location);
+            self.inherit_grants(&summary.client, &mut substitution);
+            if summary.client.registers_from_parameter() {
+                call.arguments.parameters.iter().for_each(|argument| self.grant(argument, &Grant::MayBeWalked));
+            }
+        }
+    }
+
+    /// `void pin(Node* node) { hipHostRegister(node->data, bytes, 0); pin(node->next); }` goes further than the rounds
+    /// that its summary took.
+    pub(super) fn grant_as_recursion_does(&mut self, own: &ResidencySummary, arguments: &Arguments) {
+        for (object, _) in
+            own.grants.iter().filter(|(object, grant)| grant.is_certain() && object.is_loaded_from_argument())
+        {
+            match object.root().kind() {
+                ObjectKind::Argument(ArgumentSlot::Parameter(index)) => {
+                    self.grant(arguments.at(*index), &Grant::MayBeWalked)
                 }
+                _ => self.grant(&arguments.this, &Grant::MayBeWalked),
             }
         }
     }

@@ -134,6 +134,8 @@ pub struct Precondition {
     pub unless: Vec<Evidence>,
     /// Code that was not seen may have had the object before the access.
     pub has_unseen_past: bool,
+    /// An earlier access with the same mistake. This one is reported only if that one is not.
+    pub repeats: Option<Location>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -207,7 +209,15 @@ impl Precondition {
             let location = if is_own_mistake { self.first_location().offset } else { 0 };
             hash = mix(mix(mix(hash, object.id()), capture), location.into());
         }
-        (self.requirement, hash)
+        (self.requirement, if self.repeats.is_some() { mix(hash, self.first_location().offset.into()) } else { hash })
+    }
+
+    /// `d[0] = 1; d[1] = 2;` is one mistake, until a comment or the baseline accepts the first line.
+    pub(super) fn is_worth_repeating(&self) -> bool {
+        self.requirement == Requirement::Dereference(Side::Host)
+            && self.reported_in.is_none()
+            && self.exemption.is_none()
+            && self.fulfilment() == Fulfilment::Violated
     }
 
     /// The same under one path condition.

@@ -1,13 +1,15 @@
 //! At the end of a function, each precondition is reported, dropped, or left to the callers.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
 
 use super::client::ResidencyInterpreter;
 use super::evidence::Exemption;
 use super::grants::Grants;
 use super::precondition::{Fulfilment, Precondition};
 use super::statistics::{KernelPointer, UnknownOrigin};
-use super::summary::Summary;
+use super::summary::ResidencySummary;
 use crate::analysis::points_to::{Limit, MemoryEffects, ObjectKind, PathCondition, Pointer};
 use crate::facts::Side;
 use crate::ir::{Base, Function, Operand, Operation, Operator};
@@ -21,11 +23,10 @@ impl ResidencyInterpreter<'_, '_> {
         mut preconditions: Vec<Precondition>,
         at_exit: Option<&Grants>,
         memory: &MemoryEffects,
-    ) -> Summary {
-        let mut seen = FxHashSet::default();
-        preconditions.retain(|it| seen.insert(it.fingerprint()));
+    ) -> ResidencySummary {
+        drop_duplicates(&mut preconditions);
         require_proof_where_sides_are_chosen(&mut preconditions);
-        let mut summary = Summary { counts: counts_in(self.function), ..Summary::default() };
+        let mut summary = ResidencySummary { counts: counts_in(self.function), ..ResidencySummary::default() };
         summary.counts.append(&mut self.client.passed_counts);
         summary.counts.sort_unstable();
         summary.counts.dedup();
@@ -114,6 +115,20 @@ impl ResidencyInterpreter<'_, '_> {
     }
 }
 
+fn drop_duplicates(preconditions: &mut Vec<Precondition>) {
+    let mut first_by_fingerprint = FxHashMap::default();
+    preconditions.retain_mut(|precondition| match first_by_fingerprint.entry(precondition.fingerprint()) {
+        Entry::Vacant(slot) => {
+            slot.insert(precondition.first_location().clone());
+            true
+        }
+        Entry::Occupied(first) => {
+            precondition.repeats = Some(first.get().clone());
+            precondition.is_worth_repeating() && first.get() != precondition.first_location()
+        }
+    });
+}
+
 /// ```cpp
 /// if (on_gpu) twice<<<1, 1>>>(p); else *p *= 2;
 /// ```
@@ -140,26 +155,20 @@ fn require_proof_where_sides_are_chosen(preconditions: &mut [Precondition]) {
 
 /// The integer parameters that something is tested to be less than, as `n` in `if (i < n) p[i] = 0;`.
 fn counts_in(function: &Function) -> Vec<usize> {
-    let (mut in_locals, mut in_registers) = (vec![None; function.locals.len()], vec![None; function.register_count]);
+    let (loaded_locals, mut parameters) = (function.loaded_locals(), vec![None; function.locals.len()]);
     let mut counts = Vec::new();
     for instruction in function.instructions() {
-        let held_by = |operand: Operand| operand.register().and_then(|register| in_registers[register]);
-        let parameter: Option<u32> = match instruction.operation {
+        match instruction.operation {
             Operation::Store { address, value: Operand { base: Base::Parameter(index), .. }, ty, .. }
                 if ty.is_integer() =>
             {
-                address.local().into_iter().for_each(|local| in_locals[local] = Some(index));
-                None
+                address.local().into_iter().for_each(|local| parameters[local] = Some(index as usize));
             }
-            Operation::Load { address, .. } => address.local().and_then(|local| in_locals[local]),
-            Operation::Convert { value, .. } => held_by(value),
             Operation::Binary { operator: Operator::Less | Operator::AtLeast, right, .. } => {
-                counts.extend(held_by(right).map(|index| index as usize));
-                None
+                counts.extend(right.register().and_then(|register| parameters[loaded_locals[register]?]));
             }
-            _ => None,
-        };
-        instruction.result.into_iter().for_each(|register| in_registers[register] = parameter);
+            _ => {}
+        }
     }
     counts
 }

@@ -17,7 +17,7 @@ pub const MAX_PRECONDITIONS: usize = 4096;
 const MAX_CONDITIONS_PER_POINTER: usize = 16;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Summary {
+pub struct ResidencySummary {
     pub(super) preconditions: Vec<Precondition>,
     pub(super) grants: Vec<(Object, Grant)>,
     /// It registers or queries a pointer of unknown origin.
@@ -27,13 +27,13 @@ pub struct Summary {
 }
 
 /// With what the function does to memory.
-pub type FunctionSummary = points_to::Summary<Summary>;
+pub type FunctionSummary = points_to::Summary<ResidencySummary>;
 
 fn is_gpu_memory(value: &Value) -> bool {
     Region::is_among(value, &[Region::Device, Region::Pinned, Region::Managed])
 }
 
-impl Summary {
+impl ResidencySummary {
     /// False if there are too many to keep them all.
     pub(super) fn keep(&mut self, mut preconditions: Vec<Precondition>) -> bool {
         let mut conditions: FxHashMap<_, Vec<PathCondition>> = FxHashMap::default();
@@ -55,6 +55,10 @@ impl Summary {
         }
         self.preconditions = preconditions;
         fits
+    }
+
+    pub(super) fn registers_from_parameter(&self) -> bool {
+        self.grants.iter().any(|(object, grant)| grant.is_certain() && object.is_from_parameter())
     }
 
     /// It registers or queries something.

@@ -160,7 +160,7 @@ impl UnitAnalyser<'_> {
 
     /// Whoever has its address calls it, with pointers that are not seen.
     fn is_address_taken(&self, function: SymbolId) -> bool {
-        let mut uses = self.host.users().of(self.host.facts, function);
+        let mut uses = self.host.referrers().of(self.host.facts, function);
         uses.any(|(user, it)| it.kind == ReferenceKind::Address && self.host.emitted.contains(user))
     }
 

@@ -56,11 +56,14 @@ fn check(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {
     let on_device: FxHashSet<&str> = defined_names.collect();
     let mut candidates = Vec::new();
     for (id, symbol) in host.facts.symbols.iter().enumerate() {
-        let Some(name) = device_name(symbol).filter(|_| symbol.can_lead_to_users_code(Side::Device)) else {
+        let Some(name) = device_name(symbol) else { continue };
+        if !symbol.can_lead_to_users_code(Side::Device) {
             continue;
-        };
-        let mut uses =
-            host.users().of(host.facts, id).filter(|(user, reference)| !reference.dead && host.emitted.contains(*user));
+        }
+        let mut uses = host
+            .referrers()
+            .of(host.facts, id)
+            .filter(|(user, reference)| !reference.dead && host.emitted.contains(*user));
         if uses.next().is_none() {
             continue;
         }
@@ -68,7 +71,7 @@ fn check(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {
         let twin = device.definition(symbol.key);
         let candidate = match twin {
             Some(twin) => renumbered(context, host, device, symbol, device.symbol(twin), &entrance),
-            // Each pass may have its own text for one lambda.
+            // `#ifdef __CUDA_ARCH__` may give each pass its own text for one lambda, which has the same name in both.
             None if on_device.contains(name) => None,
             None if symbol.vendor && is_asked_for_alike(host, device, id) => None,
             None => Some(missing(host, device, id, &entrance)),
@@ -165,9 +168,11 @@ fn renumbered(
                 .find(|closure| other.closure(closure.key).is_none())
                 .map(|closure| (pass.locate(closure.location), pass.side()))
         };
-        let is_shifted = context.nvcc.is_none() || on_host.len() != on_device.len();
-        let (extra, side) =
-            only(host, &on_host, device).or_else(|| only(device, &on_device, host)).filter(|_| is_shifted)?;
+        // To nvcc only the number of the lambdas before it matters.
+        if context.nvcc.is_some() && on_host.len() == on_device.len() {
+            return None;
+        }
+        let (extra, side) = only(host, &on_host, device).or_else(|| only(device, &on_device, host))?;
         let location = if extra.file.system { entrance } else { &extra };
         let message = format!(
             "only the {} pass sees this lambda, so the passes name the kernels after it differently",

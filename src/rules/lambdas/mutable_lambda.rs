@@ -101,7 +101,7 @@ fn lost_state(host: &Pass, device: &Pass, owner: SymbolId, closure: &Closure) ->
     let takes_it = |id: &SymbolId| {
         host.symbol(*id).kernel().is_some_and(|kernel| kernel.arguments.iter().any(|it| it.key == closure.key))
     };
-    let launchers = host.users().leading_to((0..host.facts.symbols.len()).filter(takes_it), |id| id == owner);
+    let launchers = host.referrers().leading_to((0..host.facts.symbols.len()).filter(takes_it), |id| id == owner);
     let launches = |call: &Call| {
         let mut named = [&call.callee].into_iter().chain(&call.arguments).filter_map(|operand| operand.symbol());
         named.any(|id| launchers.contains(&id))
@@ -109,8 +109,15 @@ fn lost_state(host: &Pass, device: &Pass, owner: SymbolId, closure: &Closure) ->
     let launch = function.instructions().find(|it| matches!(&it.operation, Operation::Call(call) if launches(call)))?;
 
     let calls_it = |call: &Call| call.callee.symbol().is_some_and(|id| host.call_operators(closure.key).contains(&id));
+    let is_in_it =
+        |address: &Operand| address.local().is_some_and(|it| function.locals[it].closure == Some(closure.key));
     let called_again = first_use_after(function, launch, |operation| match operation {
         Operation::Call(call) if calls_it(call) => Relevance::Uses,
+        // The next iteration of a loop makes the closure anew.
+        Operation::Store { address, .. } | Operation::Copy { to: address, .. } if is_in_it(address) => {
+            Relevance::Renews
+        }
+        Operation::Call(call) if is_in_it(&call.this) => Relevance::Renews,
         _ => Relevance::None,
     });
     let (capture, used_at, message) = match called_again {
@@ -160,11 +167,6 @@ struct IsStale(bool);
 impl Lattice for IsStale {
     fn join(&self, other: &Self) -> Self {
         Self(self.0 || other.0)
-    }
-
-    /// The next iteration makes the closure anew.
-    fn join_iteration(&self, _: &Self, _: bool) -> Self {
-        self.clone()
     }
 }
 

@@ -60,7 +60,7 @@ fn check(_: &Context, witness: &Witness) -> Option<Candidate> {
         return None;
     }
     let by = witness.precondition.access.by.as_deref().map(|name| name.trim_start_matches("__builtin_"));
-    // Whoever passed the pointer did right, and the one line that prints it did not.
+    // In `void fail(char* p) { std::cerr << p; }` the mistake is that line, and not each call that is given device memory.
     if by == Some("std::operator<<") && !witness.precondition.access.location.file.system {
         let message = format!("`<<` takes a pointer to {} for a string, and follows it on the host", witness.target());
         let candidate = witness.report_at(

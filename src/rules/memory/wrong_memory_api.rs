@@ -59,7 +59,10 @@ counts only where a caller fixes it, and a pointer is left alone once the progra
 fn check(_: &Context, witness: &Witness) -> Option<Candidate> {
     let by = witness.precondition.access.by.as_deref()?;
     // As the user wrote it: the SDK's macros add a version to some names.
-    let by = by.rfind("delete").filter(|_| by.contains("operator")).map_or(by.trim_end_matches("_v2"), |at| &by[at..]);
+    let by = match by.rfind("delete") {
+        Some(at) if by.contains("operator") => &by[at..],
+        _ => by.trim_end_matches("_v2"),
+    };
     let help = match by.to_lowercase().contains("cpy") {
         true => "the destination comes first and the source second; check their order and the direction",
         false => "allocate it on the device, and copy the data there",

@@ -1,6 +1,6 @@
 use crate::analysis::pass::Pass;
 use crate::analysis::reachability::emission::Reach;
-use crate::facts::{Location, RecoveredError, ReferenceKind};
+use crate::facts::{Closure, Location, RecoveredError, ReferenceKind};
 use crate::facts::{PRAGMA_IN_MACRO, SPACED_LAUNCH};
 use crate::finding::Level;
 use crate::rules::{Candidate, Check, Context, Group, Rule};
@@ -139,14 +139,13 @@ fn explain(pass: &Pass, recovered_error: &RecoveredError) -> (Location, String, 
         _ => (format!("Clang rejects this: {message}"), "change the code as the message says"),
     };
     // Placed like a capture's own finding, which then stands for both.
-    let mut closures = pass
-        .facts
-        .definitions()
-        .flat_map(|(_, body)| &body.closures)
-        .filter(|_| recovered_error.name == "err_capture_bad_target");
-    let closure = closures.find(|closure| {
+    let captures_it = |closure: &&Closure| {
         closure.captures.iter().any(|capture| !capture.explicit && pass.locate(capture.location) == *location)
-    });
+    };
+    let closure = match recovered_error.name.as_str() {
+        "err_capture_bad_target" => pass.facts.definitions().flat_map(|(_, body)| &body.closures).find(captures_it),
+        _ => None,
+    };
     (
         closure
             .and_then(|closure| closure.default_capture)

@@ -98,11 +98,11 @@ fn check_initializers(_: &Context, pass: &Pass) -> Vec<Candidate> {
         recovered_error.name == "err_dynamic_var_init" && !recovered_error.location.file.system
     };
     let report = |recovered_error: &RecoveredError| {
-        // A host pass objects too, but only the device's can confirm it.
+        // A host pass has the error too, but only the device's can confirm it.
         let is_variable = |id: &SymbolId| {
             pass.symbol(*id).has_shadow() && pass.locate(pass.symbol(*id).location) == recovered_error.location
         };
-        let variable = (0..pass.facts.symbols.len()).find(is_variable).filter(|_| pass.side() == Side::Device);
+        let variable = if pass.side() == Side::Device { (0..pass.facts.symbols.len()).find(is_variable) } else { None };
         let message = "a device variable needs code to run at start-up or exit";
         Candidate::new(&RULE, &recovered_error.location, message, "initialised at run time")
             .help("give it a constant initialiser and a trivial destructor, or construct it in a kernel")

@@ -42,7 +42,8 @@ Clang drops the attribute from a template with an error of its own.
 
 fn check(_: &Context, pass: &Pass) -> Vec<Candidate> {
     let report = |symbol: &Symbol| {
-        let spelling = symbol.function.as_ref()?.kernel_spelling.as_ref().filter(|_| symbol.kernel().is_none())?;
+        let function = symbol.function.as_ref().filter(|function| function.kernel.is_none())?;
+        let spelling = function.kernel_spelling.as_ref()?;
         let file_offset =
             [spelling.location, symbol.location].into_iter().find(|file_offset| pass.facts.is_users(*file_offset))?;
         let message = format!("`{}` does not make `{}` a kernel", spelling.name, symbol.name);

@@ -57,7 +57,10 @@ An access in a host-device function is latent unless host-only code of the same 
 };
 
 fn check(_: &Context, witness: &Witness) -> Option<Candidate> {
-    let name = &witness.origin().filter(|_| witness.is_shadow())?.name;
+    if !witness.is_shadow() {
+        return None;
+    }
+    let name = &witness.origin()?.name;
     Some(match witness.precondition.requirement {
         Requirement::Dereference(Side::Host) | Requirement::BelongTo(Side::Host) => witness
             .report(&RULE, format!("host code accesses the device variable `{name}`, and gets its shadow"), "accessed on the host")

@@ -137,13 +137,15 @@ fn index_read_by(function: &str) -> Option<&str> {
 
 /// A generated member is one-sided because of a function that somebody wrote.
 fn written_cause(pass: &Pass, callee: SymbolId) -> SymbolId {
-    let is_generated = pass.symbol(callee).function.as_ref().is_some_and(|function| function.generated);
+    if !pass.symbol(callee).function.as_ref().is_some_and(|function| function.generated) {
+        return callee;
+    }
     let is_wrong = |inner: &&Reference| {
         inner.to != callee
             && pass.symbol(inner.to).function.is_some()
             && is_wrong_side(inner, pass.symbol(inner.to), pass.side())
     };
-    let inner = pass.facts.references(callee).iter().filter(|_| is_generated).find(is_wrong);
+    let inner = pass.facts.references(callee).iter().find(is_wrong);
     inner.map_or(callee, |inner| written_cause(pass, inner.to))
 }
 
@@ -163,7 +165,7 @@ fn annotation(pass: &Pass, callee: SymbolId) -> Option<Edit> {
         .is_some_and(|extension| ["hip", "cu", "cuh"].iter().any(|known| extension == *known));
     let is_portable = |reference: &Reference| {
         let to = pass.symbol(reference.to);
-        // A static local would become one for each side.
+        // `static int calls;` in the body would become one variable for each side.
         reference.to == callee
             || (to.target() == Target::Both
                 && to.space().is_none_or(|space| space == Space::Promoted)

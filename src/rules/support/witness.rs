@@ -204,6 +204,7 @@ impl<'a> Witness<'a> {
             .on(side)
             .steps(self.path(location, label, end_label))
             .predicted(self.prediction());
+        candidate.finding.explained_by = self.precondition.repeats.clone().map(|first| (first, rule.name.to_owned()));
         if side == Side::Device && matches!(candidate.prediction, Prediction::Emitted(_)) {
             let names = self.precondition.frames().skip_while(|frame| !frame.is_launch).map(|frame| &*frame.callee);
             candidate.finding.note = Some(emitted_for(&self.precondition.access.target.architecture, names));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Rejection, why_unnameable};
 use crate::analysis::pass::Pass;
 use crate::analysis::reachability::target::Target;
-use crate::facts::{Attribute, Function, Kernel, Key, Reference, ReferenceKind, Space, Symbol, SymbolId, Usage};
+use crate::facts::{Attribute, FunctionDecl, Kernel, Key, Reference, ReferenceKind, Space, Symbol, SymbolId, Usage};
 
 const MAX_PARAMETER_BYTES: u64 = 32_764;
 
@@ -43,7 +43,7 @@ fn kernel(host: &Pass, id: SymbolId, kernel: &Kernel) -> Option<Rejection> {
 }
 
 /// The live references in the user's own functions that a kernel gets to.
-fn device_code<'a>(device: &'a Pass) -> impl Iterator<Item = (&'a Function, &'a Reference)> {
+fn device_code<'a>(device: &'a Pass) -> impl Iterator<Item = (&'a FunctionDecl, &'a Reference)> {
     let functions = device
         .in_order(|id| device.used.contains(id))
         .into_iter()
@@ -76,7 +76,7 @@ fn variable(device: &Pass, reference: &Reference) -> Option<Rejection> {
 
 /// nvcc gives the device these few functions of the standard library.
 fn is_host_constexpr(symbol: &Symbol) -> bool {
-    let is_ordinary = |function: &Function| {
+    let is_ordinary = |function: &FunctionDecl| {
         function.constexpr
             && !function.consteval
             && !function.generated
@@ -89,7 +89,7 @@ fn is_host_constexpr(symbol: &Symbol) -> bool {
 
 pub fn constexpr_calls(device: &Pass) -> impl Iterator<Item = Rejection> {
     // In a host-device function nvcc only warns.
-    let is_rejected = |(caller, reference): &(&Function, &Reference)| {
+    let is_rejected = |(caller, reference): &(&FunctionDecl, &Reference)| {
         let to = device.symbol(reference.to);
         let is_math = device
             .locate(to.location)

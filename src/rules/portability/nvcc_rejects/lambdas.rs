@@ -38,7 +38,8 @@ pub fn check(nvcc: Nvcc, host: &Pass) -> Vec<Rejection> {
         rejections.extend(whole.map(|reason| reason.at(host, closure.location)));
         for capture in &closure.captures {
             let is_default = capture.kind == CaptureKind::Reference && !capture.explicit;
-            let file_offset = closure.default_capture.filter(|_| is_default).unwrap_or(capture.location);
+            let file_offset =
+                if is_default { closure.default_capture.unwrap_or(capture.location) } else { capture.location };
             rejections.extend(captured(host, closure, capture).map(|reason| reason.at(host, file_offset)));
         }
     }

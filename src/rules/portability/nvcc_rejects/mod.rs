@@ -89,7 +89,7 @@ fn check(context: &Context, host: &Pass, device: &Pass) -> Vec<Candidate> {
     let is_seen = |rejection: &Rejection| {
         !rejection.location.file.system && !is_for_another_compiler(context, &rejection.location)
     };
-    let constexpr_call = functions::constexpr_calls(device).filter(|_| !nvcc.relaxed_constexpr).find(is_seen);
+    let constexpr_call = if nvcc.relaxed_constexpr { None } else { functions::constexpr_calls(device).find(is_seen) };
     let others = lambdas::check(nvcc, host).into_iter().chain(functions::check(host, device)).filter(is_seen);
     let report = |Rejection { location, message, help, culprit }| {
         Candidate::new(&RULE, &location, format!("nvcc rejects {message}"), "an error in nvcc")

@@ -6,9 +6,9 @@ use crate::dataflow::reachable;
 use crate::facts::{Facts, Reference, SymbolId};
 
 /// Who refers to each symbol, and by which of their references.
-pub struct Users(Vec<Vec<(SymbolId, usize)>>);
+pub struct Referrers(Vec<Vec<(SymbolId, usize)>>);
 
-impl Users {
+impl Referrers {
     pub fn new(facts: &Facts) -> Self {
         let mut users = vec![Vec::new(); facts.symbols.len()];
         for (user, body) in facts.definitions() {

@@ -1,0 +1,14 @@
+#include <hip/hip_runtime.h>
+
+__global__ void twice(float* p) { *p *= 2; }
+
+struct Switch {
+  float** target;
+  ~Switch() { (void)hipMalloc(target, 4); }
+};
+
+void run() {
+  float value = 1, *p = &value, *other = &value;
+  Switch{&other};
+  twice<<<1, 1>>>(p); // BUG host-pointer-on-device
+}

@@ -1,0 +1,13 @@
+#include <hip/hip_runtime.h>
+
+template <class F> __global__ void run(F f) { f(); }
+
+int count(int rounds) {
+  int total = 0, calls = 0;
+  auto next = [=]() mutable { return ++calls; }; // BUG mutable-lambda
+  for (int round = 0; round < rounds; ++round) {
+    total += next();
+    run<<<1, 1>>>(next);
+  }
+  return total;
+}
