@@ -83,6 +83,19 @@ fn a_macro_that_only_one_unit_defines_reaches_the_shared_header() {
 }
 
 #[test]
+fn a_clash_with_a_header_that_the_unit_lacks_is_only_a_misfit() {
+    let mut project = Project::new();
+    project.write("shared.h", "#pragma once\nstruct Twice {};\n");
+    for (name, text) in
+        [("a.hip", "#include \"shared.h\""), ("b.hip", "#include \"shared.h\""), ("c.hip", "struct Twice {};")]
+    {
+        project.unit(name, HIP, text);
+    }
+    let log = project.run(&[&["-p", ".", "-v", "--no-cache"], &BUILT_IN[..]].concat()).expect(0).err;
+    assert!(log.contains("it clashes with") && !log.contains("an error on top"), "{log}");
+}
+
+#[test]
 fn a_header_selects_the_units_that_include_it() {
     let mut project = project(&["", ""]);
     project.unit("apart.hip", HIP, "int host();\n__device__ int device() { return host(); }\n");

@@ -109,7 +109,7 @@ impl Session {
     }
 
     /// The errors that left the tree whole, unless another has spoilt it.
-    fn recovered_errors(&self, tree: &mut Tree) -> Result<Vec<RecoveredError>, Reply> {
+    fn recovered_errors(&self, tree: &mut Tree, fit: Option<&Fit>) -> Result<Vec<RecoveredError>, Reply> {
         let Diagnostics { reported, mut waived, mut rejected_candidates } = tree.ask(HC_DIAGNOSTICS, 0);
         waived.extend(self.respelt.borrow().iter().filter_map(|(path, name, offset)| {
             let location =
@@ -141,6 +141,9 @@ impl Session {
         if !rejected_candidates.is_empty() {
             return Err(Reply::Refused(rejected_candidates));
         }
+        let earlier_files = errors.iter().map(|error| error.previous.0).filter(|file| *file != 0);
+        let earlier_files = earlier_files.map(|file| &*tree.module.facts.files[file]);
+        fit.map_or(Ok(()), |fit| fit.check_error(earlier_files)).map_err(Reply::Misfit)?;
         let quote = |error: &&Diagnostic| match (&error.position[..], &error.origin[..]) {
             ("", _) => error.message.clone(),
             (position, "") => format!("{position}: {}", error.message),
@@ -158,20 +161,20 @@ impl Session {
         Err(Reply::Failed { cause, header_missing: errors[0].name.starts_with("err_pp_file_not_found"), headers })
     }
 
-    fn extract(&self, tree: &mut Tree) -> Result<(), Reply> {
+    fn extract(&self, tree: &mut Tree, fit: Option<&Fit>) -> Result<(), Reply> {
         let mut extraction = Extraction::new(tree, &self.models);
         extraction.bodies();
         // The control flow of a body with errors is not to be trusted.
-        self.recovered_errors(extraction.tree())?;
+        self.recovered_errors(extraction.tree(), fit)?;
         extraction.functions();
         extraction.layouts();
-        tree.module.facts.recovered_errors = self.recovered_errors(tree)?;
+        tree.module.facts.recovered_errors = self.recovered_errors(tree, fit)?;
         Ok(())
     }
 
     fn precompile(&self, tree: &mut Tree, folder: &Path) -> Result<Reply, Reply> {
-        self.recovered_errors(tree)?;
-        self.extract(tree)?;
+        self.recovered_errors(tree, None)?;
+        self.extract(tree, None)?;
         let (trace, names) = (tree.ask(HC_TRACE, 0), tree.ask(HC_NAMES, 0));
         let mut manifest = Manifest::new(&self.job.unit, &tree.module.facts, trace, names);
         let roots = scope::notable_roots(&tree.module.facts);
@@ -190,9 +193,9 @@ impl Session {
         let files = tree.module.facts.files.clone();
         let fit = self.manifest.as_ref().map(|manifest| Fit::new(manifest, &self.job.unit, &files, &trace));
         let fit = fit.transpose().map_err(Reply::Misfit)?;
-        self.recovered_errors(tree)?;
+        self.recovered_errors(tree, fit.as_ref())?;
         fit.iter().for_each(|fit| tree.restore(&fit.roots()));
-        self.extract(tree)?;
+        self.extract(tree, fit.as_ref())?;
         let read = trace.segments.iter().map(|segment| &files[segment.file]);
         let mut sources: Vec<PathBuf> = read.filter(|file| !file.system).map(|file| file.path.clone()).collect();
         let mut inputs = self.inputs();

@@ -146,6 +146,15 @@ impl<'a> Fit<'a> {
         self.files.iter().map(|file| &*self.manifest.files[*file])
     }
 
+    /// Checks an error that involves these files, such as a second definition of something in one of them.
+    pub fn check_error<'f>(&self, mut involved: impl Iterator<Item = &'f File>) -> Result<(), Misfit> {
+        let is_extra = |file: &&File| {
+            self.manifest.files.iter().any(|it| it.path == file.path)
+                && self.included_files().all(|it| it.path != file.path)
+        };
+        involved.find(is_extra).map_or(Ok(()), |file| misfit(format!("it clashes with {}", file.path.display())))
+    }
+
     pub fn recovered_errors(&self) -> impl Iterator<Item = RecoveredError> {
         let paths: FxHashSet<&Path> = self.included_files().map(|file| file.path.as_path()).collect();
         self.manifest

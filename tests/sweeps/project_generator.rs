@@ -23,6 +23,7 @@ static __global__ void follow(int* p) { *p = 1; }
 extern int on_host;
 constexpr int f(...) { return 0; }
 constexpr int n = 0, m = 1;
+constexpr int twice(int x) { return 2 * x; }
 struct Base {};
 struct Late;
 namespace lib {
@@ -67,6 +68,8 @@ const DEFINITIONS: &[&str] = &[
     "template <class T> constexpr int variable<T*> = 2;",
     "template <> constexpr int special<int>() { return 1; }",
     "using namespace lib;",
+    "constexpr int clash = 1; constexpr int f(unsigned) { return clash; }",
+    "constexpr int clash = 2;",
     "namespace app { using namespace lib; }",
 ];
 
@@ -78,6 +81,7 @@ const DIRECTIVES: &[&str] = &[
     "#ifndef B\n#define B A\n#endif",
     "#undef HAS_X\n#define HAS_X 1",
     "#undef n\n#define n m",
+    "#undef pick\n#define pick(x) 2",
     "#pragma push_macro(\"A\")\n#undef A",
     "#pragma pop_macro(\"A\")",
     "#pragma pack(push, 1)",
@@ -175,6 +179,7 @@ impl Generator<'_> {
                 text,
                 "namespace app {{ constexpr int {name}_ = {expression}; }}\nconstexpr int {name} = app::{name}_;"
             ),
+            6 => writeln!(text, "constexpr int {name}_f() {{ constexpr int a = twice(n) - twice(m) + ({expression}); return a + 2; }}\nconstexpr int {name} = {name}_f();"),
             5 => writeln!(
                 text,
                 "inline void {name}_f() {{ follow<<<1, 1>>>(make(lib::S())); }}\nconstexpr int {name} = 0;"

@@ -33,6 +33,7 @@ struct Hooks {
   static inline Hooks* active = nullptr;
 
   bool likeNvcc;
+  bool lazy;
   // Set while a precompiled header is made or used.
   Names* names = nullptr;
   llvm::DenseSet<Pair> relaxed;

@@ -58,7 +58,7 @@ void mergeTargets(Sema& sema, FunctionDecl* fresh, FunctionDecl* earlier) {
 
 } // namespace
 
-Hooks::Hooks(const hc_job& job) : likeNvcc(job.like_nvcc) {
+Hooks::Hooks(const hc_job& job) : likeNvcc(job.like_nvcc), lazy(job.lazy) {
   for (hc_refusal refusal : ArrayRef(job.relaxed, job.relaxed_count)) {
     relaxed.insert({refusal.caller, refusal.callee});
     relaxedCallers.insert(refusal.caller);

@@ -27,6 +27,21 @@ const Constant* Comparables::intern(uint64_t key, const Expr* value, SourceLocat
   return known->second.get();
 }
 
+const Constant* Comparables::macroBehind(const IntegerLiteral* literal) {
+  const SourceManager& sources = tree.context.getSourceManager();
+  SourceLocation location = literal->getLocation();
+  while (sources.isMacroArgExpansion(location)) location = sources.getImmediateSpellingLoc(location);
+  if (!location.isMacroID() || !sources.isAtStartOfImmediateMacroExpansion(location)) return nullptr;
+  SourceLocation definition = sources.getSpellingLoc(location);
+  if (tree.files.isSystem(definition)) return nullptr;
+  StringRef macro = Lexer::getImmediateMacroName(location, sources, tree.context.getLangOpts());
+  // One name may be defined anew along a file, and is then no one constant.
+  const IdentifierInfo& word = tree.context.Idents.get(macro);
+  MacroDirective* history = tree.compiler.getPreprocessor().getLocalMacroDirectiveHistory(&word);
+  if (!history || history->getPrevious()) return nullptr;
+  return intern((Key{} += macro).hash, literal, definition, [&] { return macro.str(); });
+}
+
 const Constant* Comparables::constantAt(const Stmt* node) {
   if (auto* name = dyn_cast<DeclRefExpr>(node)) {
     const ValueDecl* declaration = name->getDecl();
@@ -38,19 +53,10 @@ const Constant* Comparables::constantAt(const Stmt* node) {
     Key key = tree.identity.of(declaration);
     return intern(key.hash, name, declaration->getLocation(), [&] { return qualifiedName(declaration); });
   }
-  if (auto* literal = dyn_cast<IntegerLiteral>(node)) {
-    const SourceManager& sources = tree.context.getSourceManager();
-    SourceLocation location = literal->getLocation();
-    while (sources.isMacroArgExpansion(location)) location = sources.getImmediateSpellingLoc(location);
-    if (!location.isMacroID() || !sources.isAtStartOfImmediateMacroExpansion(location)) return nullptr;
-    SourceLocation definition = sources.getSpellingLoc(location);
-    if (tree.files.isSystem(definition)) return nullptr;
-    StringRef macro = Lexer::getImmediateMacroName(location, sources, tree.context.getLangOpts());
-    // One name may be defined anew along a file, and is then no one constant.
-    const IdentifierInfo& word = tree.context.Idents.get(macro);
-    MacroDirective* history = tree.compiler.getPreprocessor().getLocalMacroDirectiveHistory(&word);
-    if (!history || history->getPrevious()) return nullptr;
-    return intern((Key{} += macro).hash, literal, definition, [&] { return macro.str(); });
+  if (auto* literal = dyn_cast<IntegerLiteral>(node); literal && literal->getLocation().isMacroID()) {
+    auto [known, isNew] = tree.constantsByLiteral.try_emplace(literal->getLocation());
+    if (isNew) known->second = macroBehind(literal);
+    return known->second;
   }
   if (auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(node); size && size->getKind() == UETT_SizeOf) {
     QualType type = size->getTypeOfArgument().getNonReferenceType().getUnqualifiedType();

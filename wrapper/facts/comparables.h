@@ -36,6 +36,7 @@ private:
   };
 
   const Constant* constantAt(const clang::Stmt* node);
+  const Constant* macroBehind(const clang::IntegerLiteral* literal);
   const Constant* intern(uint64_t key, const clang::Expr* value, clang::SourceLocation definition,
                          llvm::function_ref<std::string()> name);
   void seeConstantsIn(const clang::Stmt* node, clang::SourceLocation use);

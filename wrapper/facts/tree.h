@@ -86,6 +86,8 @@ struct hc_tree {
   hipcheck::Table<clang::QualType> layouts;
   hipcheck::Table<const hipcheck::Constant*> constants;
   llvm::DenseMap<uint64_t, std::unique_ptr<hipcheck::Constant>> constantsByKey;
+  // Every instantiation has the literals of its template, and following one through its macros is slow.
+  llvm::DenseMap<clang::SourceLocation, const hipcheck::Constant*> constantsByLiteral;
   std::string answer;
   hipcheck::Function lowered;
 };
