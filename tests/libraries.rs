@@ -46,6 +46,13 @@ fn a_mistake_inside_a_library_is_placed_in_its_caller() {
     assert!(plugin_says(&project).starts_with("a.hip:4:37: warning"), "{}", plugin_says(&project));
 }
 
+#[test]
+fn a_folder_of_sources_with_the_name_of_a_library_is_the_projects() {
+    let project = project_with(&[("rocprim/a.hip", "#include \"gpu.h\"\n#include \"body.h\"\n")]);
+    project.write("rocprim/body.h", "int now();\n__global__ void k(int* p) { *p = now(); }\n");
+    assert_eq!(findings(&project, &[]), ["rocprim/body.h:2:34 wrong-side-call"]);
+}
+
 /// rocThrust's algorithms have this shape: the device pass sees the launch only in a method that nothing calls.
 #[test]
 fn a_kernel_that_only_a_local_class_launches_is_checked() {

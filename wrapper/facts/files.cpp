@@ -1,5 +1,7 @@
 #include "files.h"
 
+#include <llvm/Support/Path.h>
+#include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Support/xxhash.h>
 
 using namespace clang;
@@ -10,10 +12,25 @@ Files::Files(const SourceManager& sources, const HeaderSearch& search, hc_texts 
   for (const DirectoryLookup& folder : search.search_dir_range()) {
     std::string path = realPath(folder.getName()) + "/";
     searchFolders.emplace_back(path, folder.isSystemHeaderDirectory());
-    for (hc_text prefix : view(libraryPrefixes)) searchFolders.emplace_back(path + view(prefix).str(), true);
+    if (folder.isSystemHeaderDirectory()) continue;
+    for (hc_text prefix : view(libraryPrefixes))
+      if (std::string library = path + view(prefix).str(); !holdsSources(library))
+        searchFolders.emplace_back(library, true);
   }
   // The innermost folder decides.
   llvm::stable_sort(searchFolders, [](auto& left, auto& right) { return left.first.size() > right.first.size(); });
+}
+
+// The `test/rocprim/` of a project is no copy of that library.
+bool Files::holdsSources(StringRef folder) const {
+  llvm::vfs::FileSystem& system = sources.getFileManager().getVirtualFileSystem();
+  if (!system.exists(folder)) return false;
+  std::error_code error;
+  for (llvm::vfs::directory_iterator entry = system.dir_begin(folder, error), end; !error && entry != end;
+       entry.increment(error))
+    if (llvm::is_contained({".cu", ".hip", ".cpp", ".cc", ".cxx"}, llvm::sys::path::extension(entry->path())))
+      return true;
+  return false;
 }
 
 std::string Files::realPath(StringRef path) const {

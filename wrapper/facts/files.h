@@ -33,6 +33,7 @@ public:
   void writeNew(Json& json);
 
 private:
+  bool holdsSources(llvm::StringRef folder) const;
   std::string realPath(llvm::StringRef path) const;
 
   const clang::SourceManager& sources;
