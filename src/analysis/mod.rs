@@ -1,5 +1,6 @@
 //! Pure functions of the facts and the IR.
 
+pub mod aliases;
 pub mod conditionals;
 pub mod directives;
 pub mod layout;

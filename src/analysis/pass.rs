@@ -101,6 +101,12 @@ impl<'a> Pass<'a> {
         live.map(|(_, reference)| self.locate(reference.location))
     }
 
+    /// Whoever has its address may call it, with arguments that are not seen.
+    pub fn is_address_taken(&self, function: SymbolId) -> bool {
+        let mut uses = self.referrers().of(self.facts, function);
+        uses.any(|(user, it)| it.kind == ReferenceKind::Address && self.emitted.contains(user))
+    }
+
     pub fn leads_to_kernel(&self, symbol: SymbolId) -> bool {
         self.launching.get_or_init(|| self.referrers().leading_to_kernels(self.facts)).contains(&symbol)
     }

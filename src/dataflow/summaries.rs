@@ -4,7 +4,7 @@
 //! in one order, so a second run that summarizes only some functions gets the summaries of the first.
 
 use std::hash::Hash;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ const RECURSION_ROUNDS: usize = 2;
 
 struct Memo<Summary> {
     /// None during the first round.
-    summary: Option<Arc<Summary>>,
+    summary: Option<Rc<Summary>>,
     was_used: bool,
 }
 
@@ -45,7 +45,7 @@ pub trait Summarizer {
     fn summarize(&mut self, function: &Self::Function) -> Self::Summary;
 
     /// None in the first round over a function that is waiting for this very call.
-    fn summary_of(&mut self, function: &Self::Function) -> Option<Arc<Self::Summary>> {
+    fn summary_of(&mut self, function: &Self::Function) -> Option<Rc<Self::Summary>> {
         if !self.summaries().contains(function) {
             for member in self.take_cycle(function) {
                 if !self.summaries().contains(&member) {
@@ -60,7 +60,7 @@ pub trait Summarizer {
         let mut summary = None;
         self.summaries().0.insert(function.clone(), Memo { summary: None, was_used: false });
         for _ in 0..=RECURSION_ROUNDS {
-            summary = Some(Arc::new(self.summarize(function)));
+            summary = Some(Rc::new(self.summarize(function)));
             let replaced =
                 self.summaries().0.insert(function.clone(), Memo { summary: summary.clone(), was_used: false });
             if !replaced.is_some_and(|memo| memo.was_used) {

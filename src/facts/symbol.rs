@@ -53,6 +53,8 @@ pub struct FunctionDecl {
     pub closure: Option<Key>,
     /// The same for any other class.
     pub functor: Option<Key>,
+    /// For a virtual method: itself, and all that it overrides.
+    pub implements: Vec<Key>,
     /// Where its specifiers begin, if it is declared just once.
     pub sole_declaration: Option<FileOffset>,
 }
@@ -70,6 +72,8 @@ pub struct Field {
     pub key: Key,
     pub name: String,
     pub has_destructor: bool,
+    /// Its class belongs to a library whose namespace the models list.
+    pub is_vendors: bool,
     /// If it is a bit-field. Its address is that of the byte where it begins.
     pub bit_width: Option<u32>,
 }

@@ -1,7 +1,8 @@
 //! The workers that run the analyses and the rules, under the same limits as a parse.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::rc::Rc;
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -88,10 +89,10 @@ fn linkage(input: &LinkInput) -> Linkage {
         if input.is_widened {
             summary.memory.widen();
         }
-        Some(Arc::new(summary))
+        Some(Rc::new(summary))
     };
     let summaries = input.summaries.iter().filter_map(|(key, definitions)| Some((*key, common(definitions)?)));
-    Linkage { summaries: summaries.collect(), callers: input.callers.clone() }
+    Linkage { summaries: summaries.collect(), callers: input.callers.clone(), wants_aliases: input.wants_aliases }
 }
 
 /// It answers before it takes its data apart, which the parent need not wait for.

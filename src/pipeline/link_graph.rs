@@ -11,6 +11,7 @@ use serde_bytes::ByteBuf;
 use super::record::{Record, UnitAnalysis};
 use super::resolve::{Membership, Resolver};
 use super::tally::OtherUnits;
+use crate::analysis::aliases::Aliases;
 use crate::analysis::residency::{CallCondition, Evidence};
 use crate::cache::digest;
 use crate::coverage::{Gap, GapKind};
@@ -53,12 +54,13 @@ pub struct LinkInput {
     pub summaries: Vec<(Key, Vec<ByteBuf>)>,
     pub callers: BTreeMap<Key, Vec<CallCondition>>,
     pub is_widened: bool,
+    pub wants_aliases: bool,
 }
 
 impl LinkInput {
     /// None if there is nothing to tell.
     pub fn digest(&self) -> Option<Hash> {
-        (!self.summaries.is_empty() || !self.callers.is_empty()).then(|| digest(self))
+        (!self.summaries.is_empty() || !self.callers.is_empty() || self.wants_aliases).then(|| digest(self))
     }
 }
 
@@ -68,6 +70,7 @@ pub struct LinkGraph<'a> {
     /// By unit, then by its functions that other units call: the sides that all those calls have access for.
     callers: Vec<FxHashMap<Key, Vec<CallCondition>>>,
     publishers: FxHashMap<&'a Evidence, Vec<usize>>,
+    wants_aliases: bool,
 }
 
 impl<'a> LinkGraph<'a> {
@@ -83,7 +86,9 @@ impl<'a> LinkGraph<'a> {
             exports.iter().for_each(|export| resolver.definitions.entry(export.key).or_default().push((index, export)));
             evidence.iter().for_each(|evidence| publishers.entry(evidence).or_default().push(index));
         }
-        let mut graph = Self { units, resolver, callers: vec![FxHashMap::default(); units.len()], publishers };
+        let wants_aliases = units.iter().any(|linked| linked.interface().aliases.is_some());
+        let callers = vec![FxHashMap::default(); units.len()];
+        let mut graph = Self { units, resolver, callers, publishers, wants_aliases };
         (0..units.len()).for_each(|caller| graph.note_calls(caller));
         graph
     }
@@ -115,7 +120,11 @@ impl<'a> LinkGraph<'a> {
 
     pub fn input_for(&self, index: usize) -> LinkInput {
         let linked = &self.units[index];
-        let mut input = LinkInput { is_widened: linked.rounds > ROUNDS_BEFORE_WIDENING, ..LinkInput::default() };
+        let mut input = LinkInput {
+            is_widened: linked.rounds > ROUNDS_BEFORE_WIDENING,
+            wants_aliases: self.wants_aliases,
+            ..LinkInput::default()
+        };
         for import in &linked.interface().imports {
             let definitions = self.resolver.resolve(index, import.key);
             let is_wanted =
@@ -179,6 +188,12 @@ impl OtherUnits for UnitsAround<'_> {
 
     fn defines(&self, function: Key) -> bool {
         !self.graph.resolver.resolve(self.unit, function).is_empty()
+    }
+
+    fn aliases(&self) -> Aliases<'_> {
+        let (own, all) =
+            (&self.graph.resolver.units[self.unit], self.graph.resolver.units.iter().zip(self.graph.units));
+        Aliases::new(all.filter(|(other, _)| own.may_be_linked_with(other)).flat_map(|(_, it)| &it.interface().aliases))
     }
 
     fn shows(&self, evidence: &Evidence) -> bool {

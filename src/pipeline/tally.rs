@@ -1,7 +1,9 @@
 //! Decides what waited for the other units: which findings stand, and which gaps stay open.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::analysis::aliases::{Aliases, Holder};
 use crate::analysis::residency::Evidence;
 use crate::coverage::{Coverage, Gap};
 use crate::facts::Key;
@@ -16,6 +18,7 @@ pub trait OtherUnits {
     fn defines(&self, function: Key) -> bool;
     /// Some unit that may be of the same program has published it.
     fn shows(&self, evidence: &Evidence) -> bool;
+    fn aliases(&self) -> Aliases<'_>;
 }
 
 #[derive(Default)]
@@ -30,8 +33,13 @@ pub struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     pub fn add_findings(&mut self, findings: &'a [PendingFinding], others: &impl OtherUnits) {
+        let aliases = LazyCell::new(|| others.aliases());
         let holds = |evidence: &Evidence| match evidence {
             Evidence::Undefined { key, .. } => !others.defines(*key),
+            Evidence::AliasOfRegistered(global) => aliases.of(*global).contains(&Holder::Registered),
+            Evidence::CallbackRegisters(callee) => {
+                aliases.of(*callee).into_iter().any(|code| others.shows(&Evidence::Registers(code)))
+            }
             _ => others.shows(evidence),
         };
         for PendingFinding { finding, unless_called, unless, exemption } in findings {

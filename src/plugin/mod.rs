@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use self::compile::Compile;
 use self::exchange::Exchange;
+use crate::analysis::aliases::{AliasClasses, Aliases};
 use crate::analysis::models::Models;
 use crate::analysis::pass::Pass;
 use crate::analysis::residency::{Evidence, Linkage};
@@ -23,6 +24,7 @@ use crate::{project, report};
 #[derive(Default)]
 struct Alone {
     evidence: BTreeSet<Evidence>,
+    aliases: Vec<AliasClasses>,
 }
 
 impl OtherUnits for Alone {
@@ -36,6 +38,10 @@ impl OtherUnits for Alone {
 
     fn shows(&self, evidence: &Evidence) -> bool {
         self.evidence.contains(evidence)
+    }
+
+    fn aliases(&self) -> Aliases<'_> {
+        Aliases::new(self.aliases.iter())
     }
 }
 
@@ -93,6 +99,7 @@ fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> 
             examine::check_pointers(&context, host, std::slice::from_ref(device), &no_linkage, Vec::new());
         candidates.extend(pointers.candidates);
         alone.evidence.extend(pointers.interface.evidence);
+        alone.aliases.extend(pointers.interface.aliases);
     }
     // The other side's tree is gone, so what rests on that stays unconfirmed.
     let mut generate =

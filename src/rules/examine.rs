@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::support::gaps::UnitCoverage;
 use super::support::witness::Witness;
 use super::{Candidate, Check, Context, RULES};
+use crate::analysis::aliases::AliasClasses;
 use crate::analysis::pass::Pass;
 use crate::analysis::residency::{self, Evidence, Export, Import, Linkage, SavedState, UnitTarget};
 use crate::facts::{Key, Location};
@@ -20,6 +21,8 @@ pub struct Interface {
     pub imports: Vec<Import>,
     pub guarded: BTreeSet<Key>,
     pub evidence: BTreeSet<Evidence>,
+    /// Only if a finding of this unit or another hinges on them.
+    pub aliases: Option<AliasClasses>,
 }
 
 /// The part of a unit's result that other units can change.
@@ -73,7 +76,7 @@ pub fn check_pointers<'a>(
         };
         let earlier = earlier.next().unwrap_or_default();
         let analysis = residency::analyse((host, device), context.models, target, linkage, earlier, context.dumped);
-        for witness in analysis.violations.iter().filter_map(|it| Witness::new(context, host, device, it)) {
+        for witness in analysis.violations.iter().flat_map(|it| Witness::each(context, host, device, it)) {
             let claim =
                 |check: &Check| if let Check::Violation(check) = check { check(context, &witness) } else { None };
             result.candidates.extend(checks().find_map(claim));
@@ -86,6 +89,11 @@ pub fn check_pointers<'a>(
         result.coverage.add(&analysis.statistics);
         result.printed.extend(analysis.printed);
         states.push(analysis.state);
+    }
+    let mut doubts =
+        result.candidates.iter().filter(|it| it.exemption.is_none()).flat_map(|it| it.unless.iter().flatten());
+    if linkage.wants_aliases || doubts.any(Evidence::needs_aliases) {
+        result.interface.aliases = Some(AliasClasses::of(host, context.models, context.unit));
     }
     (result, states)
 }

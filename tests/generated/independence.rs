@@ -27,6 +27,10 @@ pub const MISTAKES: &[&str] = &[
     "float read_back() { float* d; (void)hipMalloc(&d, 4); return *d; }",
     "void clear() { float* p = (float*)malloc(64); (void)hipMemset(p, 0, 64); }",
     "void launch(float*); void across_files() { launch(new float[64]); }",
+    "void called_back(void (*fill)(float*)) { float a[64]; fill(a); twice<<<1, 64>>>(a); }",
+    "void erased(const std::function<void(void*)>& fill) { float a[64]; fill(a); twice<<<1, 64>>>(a); }",
+    "struct Source { virtual void add(float*); }; void overridden(Source& s) { float a[64]; s.add(a); twice<<<1, 64>>>(a); }",
+    "static float noted[64]; float* last; void note() { last = noted; } void stored() { twice<<<1, 64>>>(noted); }",
 ];
 pub const OTHER_FILE: &str = "void launch(float* p) { twice<<<1, 64>>>(p); }\n";
 
@@ -46,6 +50,10 @@ const UNRELATED: &[&str] = &[
     "bool can@(const hipDeviceProp_t& p) { return p.pageableMemoryAccess || p.isLargeBar; }",
     "void pin_all@(std::map<int, float*>& all) { for (auto& one : all) (void)hipHostRegister(one.second, 4, 0); }",
     "std::function<void(void*)> hook@() { return [](void* p) { (void)hipHostRegister(p, 4, 0); }; }",
+    "static void lock@(float* p) { (void)hipHostRegister(p, 4, 0); } void (*on_new@)(float*) = lock@;
+     void announce@(float* p) { on_new@(p); }",
+    "struct Sink@ { virtual void add(float*); }; void Sink@::add(float* p) { (void)hipHostRegister(p, 4, 0); }",
+    "float* newest@; void pin_newest@() { (void)hipHostRegister(newest@, 4, 0); }",
     "// pageableMemoryAccess, isLargeBar, hipHostRegister, xnack+",
 ];
 

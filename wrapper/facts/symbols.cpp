@@ -49,6 +49,11 @@ void writeDeviceOverloads(Json& json, const FunctionDecl* function) {
   });
 }
 
+void writeWithOverridden(Tree& tree, Json& json, const CXXMethodDecl* method) {
+  json.value(tree.identity.of(method).hash);
+  for (const CXXMethodDecl* overridden : method->overridden_methods()) writeWithOverridden(tree, json, overridden);
+}
+
 void writeFunction(Tree& tree, Json& json, const FunctionDecl* function) {
   writeAttribute<CUDAHostAttr>(json, "host", function);
   writeAttribute<CUDADeviceAttr>(json, "device", function);
@@ -68,6 +73,8 @@ void writeFunction(Tree& tree, Json& json, const FunctionDecl* function) {
   flag(json, "instantiation", function->isTemplateInstantiation());
   if (auto* method = dyn_cast<CXXMethodDecl>(function); method && method->getOverloadedOperator() == OO_Call)
     json.attribute(method->getParent()->isLambda() ? "closure" : "functor", tree.identity.of(method->getParent()).hash);
+  if (auto* method = dyn_cast<CXXMethodDecl>(function); method && method->isVirtual())
+    json.attributeArray("implements", [&] { writeWithOverridden(tree, json, method); });
   const FunctionDecl* written = asWritten(function);
   if (written->isFirstDecl() && written == written->getMostRecentDecl() && written->getInnerLocStart().isFileID())
     tree.files.locate(json, "sole_declaration", written->getInnerLocStart());

@@ -87,6 +87,7 @@ hc_text hc_ask(hc_tree* tree, hc_question question, uint32_t id) {
       json.attribute("key", tree->identity.of(field).hash);
       json.attribute("name", field->getName());
       flag(json, "has_destructor", field->getType().isDestructedType());
+      flag(json, "is_vendors", tree->identity.isVendor(field->getParent()));
       if (field->isBitField()) json.attribute("bit_width", field->getBitWidthValue());
     });
     tree->constants.writeNew(json, "constants", [&](const Constant* constant) {

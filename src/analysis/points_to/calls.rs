@@ -1,12 +1,12 @@
 //! Calls: by a model, by a summary, or as opaque code.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::client::{Callee, Client, Event};
 use super::contents::WORD;
 use super::interpreter::Interpreter;
-use super::object::{Object, ObjectKind, Storage, mix};
-use super::program::Instance;
+use super::object::{Object, ObjectKind, Storage};
+use super::program::{Instance, global_object};
 use super::substitution::{Arguments, Substitution};
 use super::summary::{MemoryEffects, Summary};
 use super::value::{Pointer, Value};
@@ -43,7 +43,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
     }
 
     /// The one way to a summary of this unit, so that linking knows what rests on it.
-    pub fn summary_of(&mut self, instance: Instance) -> Option<Arc<Summary<C::Summary>>> {
+    pub fn summary_of(&mut self, instance: Instance) -> Option<Rc<Summary<C::Summary>>> {
         let summary = self.program.summary(&instance);
         if self.program.pass(instance.side).module.is_lowered(instance.symbol) {
             self.report.used_summaries.insert(instance);
@@ -52,7 +52,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
     }
 
     /// The same for a function of another unit. None until linking gives it.
-    pub(super) fn imported_summary(&mut self, function: SymbolId) -> Option<Arc<Summary<C::Summary>>> {
+    pub(super) fn imported_summary(&mut self, function: SymbolId) -> Option<Rc<Summary<C::Summary>>> {
         self.report.imports.insert(function);
         self.program.scope.imported.get(&self.pass.symbol(function).key).cloned()
     }
@@ -62,7 +62,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
         let arguments = self.arguments(call);
         let callee = call.callee.symbol().or_else(|| self.resolve_indirect(call, location));
         let Some((id, signature)) = callee.and_then(|id| Some((id, self.pass.facts.signatures.get(&id)?))) else {
-            self.notify(Event::OpaqueCall { callee: Callee::Indirect, arguments: &arguments });
+            self.notify(Event::OpaqueCall { callee: Callee::Indirect(location), arguments: &arguments });
             return Some(self.opaque_call(&arguments));
         };
         let format = call.arguments.first().and_then(|first| self.slice.string(*first)).unwrap_or_default();
@@ -82,7 +82,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
         self.dereference(&arguments.this, location, None);
         let vtable = self.path.memory.load(&arguments.this);
         self.call_through(&vtable, location);
-        if let Some(method) = call.callee.symbol().and_then(|id| self.pass.symbol(id).name.rsplit("::").next()) {
+        if let Some(method) = call.callee.symbol().map(|id| self.pass.symbol(id)) {
             self.notify(Event::OpaqueCall { callee: Callee::Virtual(method), arguments: &arguments });
         }
         let result = self.opaque_call(&arguments);
@@ -119,7 +119,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
         }
     }
 
-    fn summary_for(&mut self, id: SymbolId, arguments: &Arguments) -> Option<Arc<Summary<C::Summary>>> {
+    fn summary_for(&mut self, id: SymbolId, arguments: &Arguments) -> Option<Rc<Summary<C::Summary>>> {
         if self.side() == Side::Host && id != self.symbol {
             self.report.callees.insert(id);
         }
@@ -127,7 +127,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
             // The first round over a function that calls itself follows the paths that do not.
             None if id == self.symbol => {
                 let memory = MemoryEffects { never_returns: true, ..MemoryEffects::default() };
-                Arc::new(Summary { memory, client: Default::default() })
+                Rc::new(Summary { memory, client: Default::default() })
             }
             found => found?,
         };
@@ -182,7 +182,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
 
     /// `static float* table = new float[64];` holds its first value all along, if all that the unit does is read it.
     pub(super) fn fixed_value(&mut self, variable: SymbolId) -> Option<Value> {
-        let (host, symbol) = (self.pass, self.pass.symbol(variable));
+        let host = self.pass;
         if !host.module.is_lowered(variable) || !self.program.is_never_changed(variable) {
             return None;
         }
@@ -191,7 +191,9 @@ impl<C: Client> Interpreter<'_, '_, C> {
         if C::has_side_effect(&summary.client) {
             return None;
         }
-        let id = if object.is_preexisting() { object.id() } else { mix(object.id(), symbol.key.0) };
+        // What the initializer has allocated is told from others by its variable.
+        let holder = global_object(host, variable, self.program.scope.unit);
+        let id = if object.is_preexisting() { object.id() } else { !holder.id() };
         Some(Value::from(Object::new(id, ObjectKind::Global(object.origin()?.clone()))).offset_by(*offset, 0))
     }
 }

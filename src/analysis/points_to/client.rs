@@ -8,7 +8,7 @@ use super::summary::{MemoryEffects, Summary};
 use super::value::Value;
 use crate::analysis::models::Model;
 use crate::dataflow::Lattice;
-use crate::facts::{FileOffset, Key, Side, SymbolId};
+use crate::facts::{FileOffset, Key, Side, Symbol, SymbolId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AccessKind {
@@ -22,9 +22,9 @@ pub enum AccessKind {
 #[derive(Clone, Copy)]
 pub enum Callee<'e> {
     /// `callback(p)`
-    Indirect,
-    /// `pool->pin(p)`, with the name of the method.
-    Virtual(&'e str),
+    Indirect(FileOffset),
+    /// `pool->pin(p)`, with the method as it is named.
+    Virtual(&'e Symbol),
     /// A function of the user's.
     Undefined(&'e Invocation<'e>),
     /// A function of a system header.

@@ -189,6 +189,12 @@ impl Contents {
         })
     }
 
+    /// What its pointers point into, and the elements of its containers.
+    pub fn successors(&self) -> impl Iterator<Item = &Object> {
+        let targets = self.values().flat_map(Value::pointers).map(|pointer| &pointer.object);
+        targets.chain(self.owned.iter().map(|(_, elements)| elements))
+    }
+
     pub fn values(&self) -> impl Iterator<Item = &Value> {
         self.scalars()
             .map(|(_, value)| value)

@@ -1,6 +1,8 @@
 //! Escape: opaque code, which the analysis cannot see into, may do anything to whatever it can reach.
 
-use std::sync::Arc;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 
 use super::contents::{Contents, Fill, Range};
 use super::object::{Object, Storage};
@@ -77,15 +79,9 @@ impl MemoryState {
     }
 
     /// The objects that a value leads to, directly or by the pointers and containers in them.
-    pub fn reachable_from<'s>(&'s self, value: &'s Value) -> Vec<Object> {
-        let mut found = Vec::new();
-        reachable(value.pointers().map(|pointer| &pointer.object), |&object, next| {
-            let contents = self.contents(object);
-            next.extend(contents.values().flat_map(Value::pointers).map(|pointer| &pointer.object));
-            next.extend(contents.owned.iter().map(|(_, elements)| elements));
-            found.push(object.clone());
-        });
-        found
+    pub fn reachable_from<'s>(&'s self, value: &'s Value) -> FxHashSet<&'s Object> {
+        let targets = value.pointers().map(|pointer| &pointer.object);
+        reachable(targets, |object, next| next.extend(self.contents(object).successors()))
     }
 
     fn overwrite(&mut self, object: &Object, range: Range) {
@@ -102,7 +98,7 @@ impl MemoryState {
         self.exposed.remove(object);
     }
 
-    fn shared_contents(&self, object: &Object) -> Arc<Contents> {
+    fn shared_contents(&self, object: &Object) -> Rc<Contents> {
         self.objects.get(object).cloned().unwrap_or_default()
     }
 

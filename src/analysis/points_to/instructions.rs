@@ -1,12 +1,12 @@
 //! What one instruction does to the state.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::client::Client;
 use super::contents::{Fill, Range, WORD};
 use super::interpreter::Interpreter;
 use super::object::{ArgumentSlot, MAX_DEPTH, Object, ObjectKind, Origin, Storage, mix};
-use super::program::Limit;
+use super::program::{Limit, global_object};
 use super::provenance::{Captured, Provenance, ProvenanceStep};
 use super::value::Value;
 use crate::analysis::models::Models;
@@ -49,7 +49,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
             },
             Base::This => Object::argument(ArgumentSlot::This).into(),
             Base::Result => Object::argument(ArgumentSlot::Result).into(),
-            Base::Symbol(symbol) => self.program.global(self.pass, symbol as usize).into(),
+            Base::Symbol(symbol) => global_object(self.pass, symbol as usize, self.program.scope.unit).into(),
         };
         let value = if operand.offset == 0 { base } else { base.offset_by(operand.offset, 0) };
         // `solver.samples` may be a container, whose elements then go by the name of that field.
@@ -68,7 +68,9 @@ impl<C: Client> Interpreter<'_, '_, C> {
     }
 
     pub(super) fn allocate(&self, storage: Storage, location: FileOffset, name: &str) -> Value {
-        Object::new(self.here, ObjectKind::Fresh(Origin::new(storage, self.pass.locate(location), name))).into()
+        // `hipMalloc(&p, n)` also has a result, which is named by the instruction alone.
+        let id = mix(self.here, u64::MAX);
+        Object::new(id, ObjectKind::Fresh(Origin::new(storage, self.pass.locate(location), name))).into()
     }
 
     fn accessed(&mut self, operand: Operand, location: FileOffset) -> Value {
@@ -195,7 +197,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
             value = value.or_conjured(self.here);
         }
         if let Some(captured) = capture.and_then(|capture| self.captured(capture)) {
-            value = value.with_provenance(&ProvenanceStep::Captured(Arc::new(captured)).into());
+            value = value.with_provenance(&ProvenanceStep::Captured(Rc::new(captured)).into());
         }
         self.path.memory.store(&address, value, ty.size.into());
     }

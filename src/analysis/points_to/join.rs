@@ -1,6 +1,6 @@
 //! Memory where two paths meet.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use imbl::ordmap::DiffItem;
 
@@ -41,7 +41,7 @@ impl MemoryState {
                     object
                 }
                 DiffItem::Add(object, _) | DiffItem::Remove(object, _) | DiffItem::Update { old: (object, _), .. } => {
-                    joined.objects.insert(object.clone(), Arc::new(self.combine_object(other, object, merge)));
+                    joined.objects.insert(object.clone(), Rc::new(self.combine_object(other, object, merge)));
                     object
                 }
             };

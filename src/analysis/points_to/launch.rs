@@ -1,6 +1,6 @@
 //! Launches: a kernel, or the functor of a parallel algorithm, runs on copies of its arguments.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::calls::{Invocation, function_named_by};
 use super::client::{Client, Event};
@@ -88,7 +88,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
         });
     }
 
-    fn kernel_summary(&mut self, kernel: SymbolId) -> Option<Arc<Summary<C::Summary>>> {
+    fn kernel_summary(&mut self, kernel: SymbolId) -> Option<Rc<Summary<C::Summary>>> {
         let own = self.program.scope.device.and_then(|device| device.find(self.pass.symbol(kernel).key));
         match own.and_then(|id| self.summary_of(Instance::new(Side::Device, id))) {
             None if self.side() == Side::Host => self.imported_summary(kernel),

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -59,7 +60,7 @@ impl Origin {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum ArgumentSlot {
     Parameter(usize),
     This,
@@ -88,7 +89,7 @@ pub enum ObjectKind {
     /// The number that `if (p == q)` tests: zero where two addresses are equal, which only a caller can tell.
     Inequality([(Object, i64); 2]),
     /// A new symbol for a value that is known only at run time, with the function that gave it.
-    Conjured(Option<Arc<Producer>>),
+    Conjured(Option<Rc<Producer>>),
     /// `properties.pageableMemoryAccess`: not zero where this side can use the other's memory. It also stands for the
     /// enumerator by which a program asks for that number.
     AccessProperty(Side),
@@ -111,11 +112,11 @@ struct Node {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Object(Arc<Node>);
+pub struct Object(Rc<Node>);
 
 impl Object {
     pub fn new(id: u64, kind: ObjectKind) -> Self {
-        Self(Arc::new(Node { id, depth: 0, kind }))
+        Self(Rc::new(Node { id, depth: 0, kind }))
     }
 
     pub fn argument(slot: ArgumentSlot) -> Self {
@@ -146,7 +147,7 @@ impl Object {
     }
 
     fn child(&self, id: u64, kind: ObjectKind) -> Option<Self> {
-        (self.depth() < MAX_DEPTH).then(|| Self(Arc::new(Node { id, depth: self.depth() + 1, kind })))
+        (self.depth() < MAX_DEPTH).then(|| Self(Rc::new(Node { id, depth: self.depth() + 1, kind })))
     }
 
     pub fn id(&self) -> u64 {

@@ -1,7 +1,7 @@
 //! Calls of functions that have neither a summary nor a model.
 
 use std::iter::repeat;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::calls::Invocation;
 use super::client::{Callee, Client, Event};
@@ -94,7 +94,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
         if self.side() == Side::Device {
             return Value::Unknown;
         }
-        let producer = Arc::new(Producer { key: call.callee.key, name: call.callee.name.as_str().into() });
+        let producer = Rc::new(Producer { key: call.callee.key, name: call.callee.name.as_str().into() });
         let conjure = |id: u64| Value::from(Object::new(id, ObjectKind::Conjured(Some(producer.clone()))));
         for (index, (output, parameter)) in (0..).zip(call.arguments.parameters.iter().zip(&call.signature.parameters))
         {

@@ -1,6 +1,6 @@
 //! The path condition: what must hold for a point of a function to be reached.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -114,7 +114,7 @@ fn merge_complements(cases: &mut Vec<Case>) {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PathCondition {
     constraints: Vec<Constraint>,
-    disjunctions: Vec<Arc<[Case]>>,
+    disjunctions: Vec<Rc<[Case]>>,
 }
 
 impl PathCondition {
@@ -137,7 +137,7 @@ impl PathCondition {
 
     /// On every way here, some constraint of this sort holds.
     pub fn ensures(&self, is_wanted: impl Fn(&Constraint) -> bool) -> bool {
-        let each_case_has_one = |cases: &Arc<[Case]>| cases.iter().all(|case| case.iter().any(&is_wanted));
+        let each_case_has_one = |cases: &Rc<[Case]>| cases.iter().all(|case| case.iter().any(&is_wanted));
         self.constraints.iter().any(&is_wanted) || self.disjunctions.iter().any(each_case_has_one)
     }
 
@@ -196,7 +196,7 @@ impl PathCondition {
         }
         if self.disjunctions.len() > MAX_DISJUNCTIONS {
             let is_local =
-                |cases: &Arc<[Case]>| cases.iter().flatten().all(|constraint| !constraint.matters_to_callers());
+                |cases: &Rc<[Case]>| cases.iter().flatten().all(|constraint| !constraint.matters_to_callers());
             self.disjunctions.remove(self.disjunctions.iter().position(is_local).unwrap_or(0));
         }
     }

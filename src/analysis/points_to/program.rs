@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -64,7 +64,7 @@ pub struct Scope<'a, C: Client> {
     /// Tells the unit from the others of a run.
     pub unit: u64,
     /// The summaries of other units' functions.
-    pub imported: &'a FxHashMap<Key, Arc<Summary<C::Summary>>>,
+    pub imported: &'a FxHashMap<Key, Rc<Summary<C::Summary>>>,
     pub settings: C::Settings,
 }
 
@@ -132,7 +132,7 @@ impl<'a, C: Client> Program<'a, C> {
     }
 
     /// None if the function is not lowered, or is waiting for this very call.
-    pub fn summary(&mut self, instance: &Instance) -> Option<Arc<Summary<C::Summary>>> {
+    pub fn summary(&mut self, instance: &Instance) -> Option<Rc<Summary<C::Summary>>> {
         if self.pass(instance.side).module.is_lowered(instance.symbol) { self.summary_of(instance) } else { None }
     }
 
@@ -149,31 +149,6 @@ impl<'a, C: Client> Program<'a, C> {
         self.reports.retain(|instance, _| used.contains(instance));
     }
 
-    pub fn global(&self, pass: &Pass, id: SymbolId) -> Object {
-        let (symbol, side) = (pass.symbol(id), pass.side());
-        let storage = match &symbol.variable {
-            None if symbol.function.is_none() => Storage::Vtable(side),
-            None if !symbol.exists_on(side) && symbol.kernel().is_none() => Storage::Unknown,
-            None => Storage::Function(side, symbol.key),
-            Some(variable) => match (variable.space, side) {
-                (Space::Managed, _) => Storage::ManagedVariable,
-                // Naming a host variable in device code is another rule's finding.
-                (Space::Texture, _) | (Space::Host, Side::Device) => Storage::Unknown,
-                (_, Side::Host) if symbol.has_shadow() => Storage::Shadow { constant: variable.constant_value },
-                _ => Storage::Static(side),
-            },
-        };
-        // A variable of the device has one set of contents, whichever side names it.
-        let is_shared = symbol.has_shadow() || storage == Storage::ManagedVariable;
-        // Each unit has its own `static float table[64];`.
-        let owner = if symbol.external { 0 } else { self.scope.unit };
-        let identity = mix(mix(symbol.key.0, owner), if is_shared { 2 } else { side as u64 });
-        Object::new(
-            identity,
-            ObjectKind::Global(Origin::new(storage, pass.locate(symbol.location), symbol.short_name())),
-        )
-    }
-
     /// Of a global pointer of the host.
     pub(super) fn is_never_changed(&mut self, variable: SymbolId) -> bool {
         let host = self.scope.host;
@@ -184,6 +159,29 @@ impl<'a, C: Client> Program<'a, C> {
             is_private && uses.all(|(_, reference)| reference.usage == Some(Usage::Read))
         })
     }
+}
+
+/// The object of a variable, a function or a vtable.
+pub fn global_object(pass: &Pass, id: SymbolId, unit: u64) -> Object {
+    let (symbol, side) = (pass.symbol(id), pass.side());
+    let storage = match &symbol.variable {
+        None if symbol.function.is_none() => Storage::Vtable(side),
+        None if !symbol.exists_on(side) && symbol.kernel().is_none() => Storage::Unknown,
+        None => Storage::Function(side, symbol.key),
+        Some(variable) => match (variable.space, side) {
+            (Space::Managed, _) => Storage::ManagedVariable,
+            // Naming a host variable in device code is another rule's finding.
+            (Space::Texture, _) | (Space::Host, Side::Device) => Storage::Unknown,
+            (_, Side::Host) if symbol.has_shadow() => Storage::Shadow { constant: variable.constant_value },
+            _ => Storage::Static(side),
+        },
+    };
+    // A variable of the device has one set of contents, whichever side names it.
+    let is_shared = symbol.has_shadow() || storage == Storage::ManagedVariable;
+    // Each unit has its own `static float table[64];`.
+    let owner = if symbol.external { 0 } else { unit };
+    let identity = mix(mix(symbol.key.0, owner), if is_shared { 2 } else { side as u64 });
+    Object::new(identity, ObjectKind::Global(Origin::new(storage, pass.locate(symbol.location), symbol.short_name())))
 }
 
 /// The unit has `main`, and calls no function of the user's that it does not define.

@@ -1,6 +1,6 @@
 //! A pointer's provenance: what happened to it on its way. It explains a finding, and tells a capture from another pointer.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ pub struct Captured {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ProvenanceStep {
-    Captured(Arc<Captured>),
+    Captured(Rc<Captured>),
     /// Device code took it from a closure that holds it as a reference or as `this`.
     TakenFrom(Key),
     /// It lay in a buffer that a runtime call copied.
@@ -35,7 +35,7 @@ pub enum ProvenanceStep {
 
 /// It never makes two values differ.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Provenance(Option<Arc<[ProvenanceStep]>>);
+pub struct Provenance(Option<Rc<[ProvenanceStep]>>);
 
 impl PartialEq for Provenance {
     fn eq(&self, _: &Self) -> bool {
@@ -47,7 +47,7 @@ impl Eq for Provenance {}
 
 impl From<ProvenanceStep> for Provenance {
     fn from(step: ProvenanceStep) -> Self {
-        Self(Some(Arc::new([step])))
+        Self(Some(Rc::new([step])))
     }
 }
 

@@ -1,20 +1,25 @@
 //! Memory at one point of a function.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
-use imbl::{OrdMap, OrdSet};
+use imbl::shared_ptr::RcK;
+use imbl::{GenericOrdMap, GenericOrdSet};
 
 use super::contents::{Binding, Contents, END, Fill, MAX_BYTES_BY_WORD, Range, WORD, WeakUpdate, in_phase};
 use super::object::{Object, ObjectKind};
 use super::provenance::Provenance;
 use super::value::{Pointer, Value};
 
+/// A copy shares its structure with the original, so a branch costs only what it changes.
+pub type ObjectMap<T> = GenericOrdMap<Object, T, RcK>;
+pub type ObjectSet = GenericOrdSet<Object, RcK>;
+
 #[derive(Clone, Default)]
 pub struct MemoryState {
     /// Only what has changed since the function was entered.
-    pub objects: OrdMap<Object, Arc<Contents>>,
+    pub objects: ObjectMap<Rc<Contents>>,
     /// What has been written since opaque code last ran, and is within its reach.
-    pub exposed: OrdSet<Object>,
+    pub exposed: ObjectSet,
     pub ran_opaque_code: bool,
     pub globals_invalidated: bool,
 }
@@ -27,12 +32,12 @@ impl PartialEq for MemoryState {
     }
 }
 
-static UNTOUCHED: Contents =
-    Contents { bindings: Vec::new(), weak_updates: Vec::new(), leaked: None, escaped: None, owned: Vec::new() };
+const UNTOUCHED: &Contents =
+    &Contents { bindings: Vec::new(), weak_updates: Vec::new(), leaked: None, escaped: None, owned: Vec::new() };
 
 impl MemoryState {
     pub fn contents(&self, object: &Object) -> &Contents {
-        self.objects.get(object).map_or(&UNTOUCHED, |contents| contents)
+        self.objects.get(object).map_or(UNTOUCHED, |contents| contents)
     }
 
     pub fn edit(&mut self, object: &Object) -> &mut Contents {
@@ -41,10 +46,10 @@ impl MemoryState {
         {
             self.edit(owner).owned.push((*offset, object.clone()));
         }
-        if object.is_preexisting() || self.contents(object).escaped.is_some() {
+        if !self.exposed.contains(object) && (object.is_preexisting() || self.contents(object).escaped.is_some()) {
             self.exposed.insert(object.clone());
         }
-        Arc::make_mut(self.objects.entry(object.clone()).or_default())
+        Rc::make_mut(self.objects.entry(object.clone()).or_default())
     }
 
     /// Opaque code may have changed it, though the function has not.

@@ -1,6 +1,6 @@
 //! What a function does to memory, in terms of its inputs.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,7 @@ pub struct Summary<ClientSummary> {
 pub struct MemoryEffects {
     pub result: Value,
     /// To the objects that the caller can reach.
-    pub writes: Vec<(Object, Arc<Contents>)>,
+    pub writes: Vec<(Object, Rc<Contents>)>,
     /// It wrote to too much, so its arguments are treated as an opaque function's.
     pub writes_unknown: bool,
     pub runs_opaque_code: bool,
@@ -42,8 +42,7 @@ impl MemoryEffects {
         let mut writes = Vec::new();
         reachable(preexisting.chain(result.pointers().map(|pointer| &pointer.object)), |&object, next| {
             if let Some(contents) = memory.objects.get(object) {
-                next.extend(contents.values().flat_map(Value::pointers).map(|pointer| &pointer.object));
-                next.extend(contents.owned.iter().map(|(_, elements)| elements));
+                next.extend(contents.successors());
                 writes.push((object.clone(), contents.clone()));
             }
         });
@@ -79,7 +78,7 @@ impl MemoryEffects {
             |value: &mut Value| *value = value.alternatives().into_iter().cloned().fold(Value::Undefined, Value::join);
         widen(&mut self.result);
         for (_, contents) in &mut self.writes {
-            for binding in &mut Arc::make_mut(contents).bindings {
+            for binding in &mut Rc::make_mut(contents).bindings {
                 if let Fill::Scalar(value) = &mut binding.fill {
                     widen(value);
                 }

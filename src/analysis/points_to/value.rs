@@ -1,6 +1,6 @@
 //! What the analysis knows of a pointer or an integer.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -68,7 +68,7 @@ pub enum Value {
     Unknown,
     Integer(i64),
     Pointer(Pointer),
-    Choice(Arc<Choice>),
+    Choice(Rc<Choice>),
 }
 
 pub fn common_stride(first: u32, second: u32) -> u32 {
@@ -103,7 +103,7 @@ impl Value {
             (yes, no) if yes == no => yes,
             (yes, no) if constraint.is_none() => yes.join(no),
             (yes, no) if yes.alternatives().len() + no.alternatives().len() > MAX_ALTERNATIVES => yes.join(no),
-            (yes, no) => Self::Choice(Arc::new(Choice { constraint, yes, no })),
+            (yes, no) => Self::Choice(Rc::new(Choice { constraint, yes, no })),
         }
     }
 
@@ -136,7 +136,7 @@ impl Value {
         }
         kept.sort_by_key(|value| value.pointer().map(|pointer| pointer.object.id()));
         kept.into_iter()
-            .reduce(|yes, no| Self::Choice(Arc::new(Choice { constraint: None, yes, no })))
+            .reduce(|yes, no| Self::Choice(Rc::new(Choice { constraint: None, yes, no })))
             .unwrap_or(Self::Undefined)
     }
 

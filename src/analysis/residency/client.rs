@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -21,10 +22,13 @@ use crate::analysis::points_to::{
 };
 use crate::facts::{FileOffset, Key, Side, SymbolId};
 
+/// With its fingerprint.
+pub(super) type Recorded = (u64, Precondition);
+
 #[derive(Default)]
 pub struct Residency {
     /// Those of the block at hand.
-    preconditions: Vec<Precondition>,
+    preconditions: Vec<Recorded>,
     recorded: FxHashSet<u64>,
     /// The parameters that are passed on as a callee's counts.
     pub(super) passed_counts: Vec<usize>,
@@ -46,9 +50,9 @@ pub struct Observations {
 pub type ResidencyInterpreter<'a, 'p> = Interpreter<'a, 'p, Residency>;
 
 impl Client for Residency {
-    type Settings = Arc<UnitTarget>;
+    type Settings = Rc<UnitTarget>;
     type State = Grants;
-    type Output = Vec<Precondition>;
+    type Output = Vec<Recorded>;
     type Summary = ResidencySummary;
     type Report = Observations;
 
@@ -85,14 +89,14 @@ impl Client for Residency {
         }
     }
 
-    fn take_output(&mut self) -> Option<Vec<Precondition>> {
+    fn take_output(&mut self) -> Option<Vec<Recorded>> {
         self.recorded.clear();
         (!self.preconditions.is_empty()).then(|| take(&mut self.preconditions))
     }
 
     fn finish(
         interpreter: &mut Interpreter<Self>,
-        outputs: Vec<Vec<Precondition>>,
+        outputs: Vec<Vec<Recorded>>,
         exit: Option<&Path<Grants>>,
         memory: &MemoryEffects,
     ) -> ResidencySummary {
@@ -151,7 +155,7 @@ impl ResidencyInterpreter<'_, '_> {
             pointer: pointer.clone(),
             condition,
             call_stack: None,
-            access: Arc::new(access),
+            access: Rc::new(access),
             reported_in: None,
             exemption: None,
             unless: Vec::new(),
@@ -163,8 +167,9 @@ impl ResidencyInterpreter<'_, '_> {
     fn record(&mut self, mut precondition: Precondition) {
         precondition.pointer = precondition.pointer.given(&precondition.condition);
         self.exempt(&mut precondition);
-        if self.client.recorded.insert(precondition.fingerprint()) || precondition.is_worth_repeating() {
-            self.client.preconditions.push(precondition);
+        let fingerprint = precondition.fingerprint();
+        if self.client.recorded.insert(fingerprint) || precondition.is_worth_repeating() {
+            self.client.preconditions.push((fingerprint, precondition));
         }
     }
 

@@ -20,8 +20,9 @@ use super::callers::answered_side;
 use super::precondition::Precondition;
 use super::region::Region;
 use super::summary::FunctionSummary;
+use crate::analysis::aliases::Holder;
 use crate::analysis::models::Models;
-use crate::analysis::points_to::{ArgumentSlot, Object, ObjectKind, Pointer, Value, mix};
+use crate::analysis::points_to::{ArgumentSlot, Object, ObjectKind, Pointer, Storage, Value, mix};
 use crate::facts::{Key, Side, Signature, Symbol};
 
 /// Names an object alike in every function: by a global or the class of an argument, and the way from there.
@@ -66,14 +67,25 @@ pub enum Evidence {
     Stored(AccessPath),
     /// It registers a pointer that it has loaded from where other functions store them.
     RegistersStored,
-    /// It is a method of this name, and registers an argument.
-    MethodRegisters(Arc<str>),
-    /// Its address is taken, or it is a lambda, and it registers an argument.
-    CallbackRegisters,
+    /// This global is in one class of aliases with a pointer that is registered.
+    AliasOfRegistered(Holder),
+    /// It is or overrides this virtual method, and registers an argument.
+    MethodRegisters(Key),
+    /// It is this function, or the call operator of this class, and registers an argument.
+    Registers(Holder),
+    /// Such a function is in one class of aliases with this callee.
+    CallbackRegisters(Holder),
     /// It stores here the device's answer to whether this side can use the other's memory.
     HoldsAnswer(AccessPath, Side),
     /// No unit defines this function, which takes a `void*`. Only linking can tell.
     Undefined { key: Key, name: Arc<str> },
+}
+
+impl Evidence {
+    /// No function publishes it. It follows from the aliases of the whole program.
+    pub fn needs_aliases(&self) -> bool {
+        matches!(self, Self::AliasOfRegistered(_) | Self::CallbackRegisters(_))
+    }
 }
 
 /// What has been done to an object that may let the device reach it.
@@ -139,9 +151,9 @@ pub enum CallCondition {
 /// What a function's summary shows to the rest of the project, besides the objects that it has registered.
 pub fn evidence_of(
     function: &Symbol,
+    address: &Object,
     signature: &Signature,
     summary: &FunctionSummary,
-    is_callback: bool,
 ) -> Vec<Evidence> {
     let (memory, mut evidence) = (&summary.memory, Vec::new());
     // `void* Managed::operator new(size_t n) { … hipMallocManaged(&p, n); … }`
@@ -151,10 +163,10 @@ pub fn evidence_of(
         let class = Models::class_allocated_by(&function.name, signature);
         evidence.extend(class.map(|class| Evidence::Accessible(AccessPath::of_class(class))));
     }
-    if summary.client.registers_from_parameter() {
-        let method = signature.this.as_ref().and_then(|_| function.name.rsplit("::").next());
-        evidence.extend(method.map(|name| Evidence::MethodRegisters(name.into())));
-        evidence.extend(is_callback.then_some(Evidence::CallbackRegisters));
+    if let Some(declaration) = function.function.as_ref().filter(|_| summary.client.registers_from_parameter()) {
+        evidence.extend(declaration.implements.iter().copied().map(Evidence::MethodRegisters));
+        let functor = declaration.closure.or(declaration.functor).map(Holder::Functor);
+        evidence.push(Evidence::Registers(functor.unwrap_or(Holder::Global(address.id()))));
     }
     let written = || memory.writes.iter().filter(|(object, _)| object.is_preexisting());
     // `registry.insert(table);` lets both escape, and may store one in the other.
@@ -173,6 +185,11 @@ pub fn evidence_of(
     evidence
 }
 
+/// `static float* table = new float[64];` makes a global of the allocation, whose id is the complement of its variable's.
+fn variable_of(global: &Object) -> u64 {
+    if matches!(global.storage(), Storage::Dynamic(_)) { !global.id() } else { global.id() }
+}
+
 /// The precondition is met if all of any one list is so. `signature` is that of the function that it has got to.
 pub fn exempting_evidence(precondition: &Precondition, signature: Option<&Signature>) -> Vec<Vec<Evidence>> {
     let mut unless: Vec<Vec<Evidence>> = precondition.unless.iter().map(|evidence| vec![evidence.clone()]).collect();
@@ -187,7 +204,8 @@ pub fn exempting_evidence(precondition: &Precondition, signature: Option<&Signat
         let paths = containers().filter_map(|each| AccessPath::of(each, signature));
         unless.extend(paths.map(|path| vec![Evidence::Accessible(path)]));
         let globals = enclosing().filter_map(|each| AccessPath::of(each, None));
-        unless.extend(globals.map(|path| vec![Evidence::Stored(path), Evidence::RegistersStored]));
+        let is_alias = Evidence::AliasOfRegistered(Holder::Global(variable_of(object.root())));
+        unless.extend(globals.map(|path| vec![Evidence::Stored(path), Evidence::RegistersStored, is_alias.clone()]));
         if precondition.has_unseen_past {
             let fields = containers().filter_map(|each| each.origin()?.field);
             unless.extend(fields.map(|field| vec![Evidence::FieldAccessible(field)]));

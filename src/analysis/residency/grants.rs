@@ -1,7 +1,7 @@
 //! Gives objects their grants, and exempts the accesses that those cover.
 
 use imbl::ordmap::DiffItem;
-use imbl::{OrdMap, OrdSet, ordset};
+use imbl::ordset;
 use rustc_hash::FxHashSet;
 
 use super::client::ResidencyInterpreter;
@@ -9,20 +9,21 @@ use super::evidence::{AccessPath, Evidence, Exemption, Grant};
 use super::precondition::Precondition;
 use super::region::Region;
 use super::summary::ResidencySummary;
+use crate::analysis::aliases::Holder;
 use crate::analysis::models::{Memory, Models};
 use crate::analysis::points_to::{
-    ArgumentSlot, Arguments, Callee, Instance, Invocation, MemoryEffects, Object, ObjectKind, Origin, Pointer, Storage,
-    Substitution, Value, function_named_by,
+    ArgumentSlot, Arguments, Callee, Instance, Invocation, MemoryEffects, Object, ObjectKind, ObjectMap, ObjectSet,
+    Origin, Pointer, Storage, Substitution, Value, function_named_by,
 };
 use crate::dataflow::Lattice;
-use crate::facts::{ParameterType, PassedBy, Side, SymbolId};
+use crate::facts::{FileOffset, ParameterType, PassedBy, Side, SymbolId};
 
 /// Those that hold on some path.
 #[derive(Clone, Default, PartialEq)]
 pub struct Grants {
-    by_object: OrdMap<Object, Vec<Grant>>,
+    by_object: ObjectMap<Vec<Grant>>,
     /// The elements of containers that have given out an iterator, which the analysis does not see through.
-    iterated: OrdSet<Object>,
+    iterated: ObjectSet,
     /// A pointer of unknown origin has been registered or queried.
     pub(super) registers_unknown: bool,
 }
@@ -165,8 +166,8 @@ impl ResidencyInterpreter<'_, '_> {
             return;
         }
         match callee {
-            Callee::Indirect => self.grant_if(Evidence::CallbackRegisters, &arguments.parameters),
-            Callee::Virtual(method) => self.grant_if(Evidence::MethodRegisters(method.into()), &arguments.parameters),
+            Callee::Indirect(location) => self.grant_if_callback_registers(location, arguments),
+            Callee::Virtual(method) => self.grant_if(Evidence::MethodRegisters(method.key), &arguments.parameters),
             // Without its body, only a function that takes writable bytes is taken to be able to register them.
             Callee::Undefined(call) => {
                 for (bytes, parameter) in arguments.parameters.iter().zip(&call.signature.parameters) {
@@ -182,12 +183,16 @@ impl ResidencyInterpreter<'_, '_> {
                     self.grant_as_callbacks_do(call);
                 }
                 if call.callee.is_call_operator() && !self.holds_code_that_grants_nothing(&arguments.this) {
-                    self.grant_if(Evidence::CallbackRegisters, &arguments.parameters);
+                    self.grant_if_callback_registers(call.location, arguments);
                 }
                 self.pass_on_registered_elements(call);
                 self.note_iterator(call);
             }
         }
+    }
+
+    fn grant_if_callback_registers(&mut self, FileOffset(_, offset): FileOffset, arguments: &Arguments) {
+        self.grant_if(Evidence::CallbackRegisters(Holder::Callee(self.key(), offset)), &arguments.parameters);
     }
 
     fn grant_if(&mut self, evidence: Evidence, arguments: &[Value]) {

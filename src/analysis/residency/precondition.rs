@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::hash::BuildHasher;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
@@ -86,16 +87,16 @@ pub struct Frame {
     pub callee: Arc<str>,
     pub is_launch: bool,
     depth: u32,
-    next: Option<Arc<Frame>>,
+    next: Option<Rc<Frame>>,
 }
 
 impl Frame {
-    pub(super) fn above(inner: &Option<Arc<Self>>, location: Location, callee: Arc<str>, is_launch: bool) -> Arc<Self> {
+    pub(super) fn above(inner: &Option<Rc<Self>>, location: Location, callee: Arc<str>, is_launch: bool) -> Rc<Self> {
         let next = match inner {
             Some(top) if top.depth >= MAX_FRAMES && !top.is_launch => top.next.clone(),
             _ => inner.clone(),
         };
-        Arc::new(Self { location, callee, is_launch, depth: next.as_ref().map_or(1, |next| next.depth + 1), next })
+        Rc::new(Self { location, callee, is_launch, depth: next.as_ref().map_or(1, |next| next.depth + 1), next })
     }
 }
 
@@ -111,7 +112,7 @@ pub struct UnitTarget {
 /// The instruction that has the requirement.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Access {
-    pub target: Arc<UnitTarget>,
+    pub target: Rc<UnitTarget>,
     pub location: Location,
     pub function: Key,
     pub side: Side,
@@ -124,8 +125,8 @@ pub struct Precondition {
     pub requirement: Requirement,
     pub pointer: Value,
     pub condition: PathCondition,
-    pub call_stack: Option<Arc<Frame>>,
-    pub access: Arc<Access>,
+    pub call_stack: Option<Rc<Frame>>,
+    pub access: Rc<Access>,
     /// The function of the user's in which it was first seen to be violated. The call stack starts there for good.
     pub reported_in: Option<Key>,
     /// It is still traced to its origin, so that what is withheld can be counted.

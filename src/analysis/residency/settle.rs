@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::client::ResidencyInterpreter;
+use super::client::{Recorded, ResidencyInterpreter};
 use super::evidence::Exemption;
 use super::grants::Grants;
 use super::precondition::{Fulfilment, Precondition};
@@ -20,11 +20,11 @@ const MAX_RIVALS: usize = 32;
 impl ResidencyInterpreter<'_, '_> {
     pub(super) fn summarize_residency(
         &mut self,
-        mut preconditions: Vec<Precondition>,
+        recorded: Vec<Recorded>,
         at_exit: Option<&Grants>,
         memory: &MemoryEffects,
     ) -> ResidencySummary {
-        drop_duplicates(&mut preconditions);
+        let mut preconditions = without_duplicates(recorded);
         require_proof_where_sides_are_chosen(&mut preconditions);
         let mut summary = ResidencySummary { counts: counts_in(self.function), ..ResidencySummary::default() };
         summary.counts.append(&mut self.client.passed_counts);
@@ -115,18 +115,19 @@ impl ResidencyInterpreter<'_, '_> {
     }
 }
 
-fn drop_duplicates(preconditions: &mut Vec<Precondition>) {
+fn without_duplicates(recorded: Vec<Recorded>) -> Vec<Precondition> {
     let mut first_by_fingerprint = FxHashMap::default();
-    preconditions.retain_mut(|precondition| match first_by_fingerprint.entry(precondition.fingerprint()) {
+    let keep = |(fingerprint, mut precondition): Recorded| match first_by_fingerprint.entry(fingerprint) {
         Entry::Vacant(slot) => {
             slot.insert(precondition.first_location().clone());
-            true
+            Some(precondition)
         }
         Entry::Occupied(first) => {
             precondition.repeats = Some(first.get().clone());
-            precondition.is_worth_repeating() && first.get() != precondition.first_location()
+            (precondition.is_worth_repeating() && first.get() != precondition.first_location()).then_some(precondition)
         }
-    });
+    };
+    recorded.into_iter().filter_map(keep).collect()
 }
 
 /// ```cpp

@@ -1,7 +1,7 @@
 //! Puts the functions of a unit together: its violations, and what it has to tell the other units.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ use super::statistics::{KernelPointer, Statistics, UnknownOrigin};
 use super::summary::FunctionSummary;
 use crate::analysis::models::Models;
 use crate::analysis::pass::Pass;
-use crate::analysis::points_to::{Instance, Object, Program, Reports, Scope};
+use crate::analysis::points_to::{Instance, Object, Program, Reports, Scope, global_object};
 use crate::facts::{Key, Location, ReferenceKind, Side, Space, SymbolId};
 use crate::ir;
 
@@ -24,9 +24,11 @@ use crate::ir;
 #[derive(Default)]
 pub struct Linkage {
     /// Of the functions that it calls.
-    pub summaries: FxHashMap<Key, Arc<FunctionSummary>>,
+    pub summaries: FxHashMap<Key, Rc<FunctionSummary>>,
     /// For its own functions that they call: what holds at all of those calls.
     pub callers: BTreeMap<Key, Vec<CallCondition>>,
+    /// A finding of some unit hinges on aliases.
+    pub wants_aliases: bool,
 }
 
 pub struct Violation {
@@ -99,7 +101,7 @@ pub fn analyse<'a>(
     dumped: Option<&str>,
 ) -> Analysis {
     let scope =
-        Scope { host, device, models, unit: target.unit, imported: &linkage.summaries, settings: Arc::new(target) };
+        Scope { host, device, models, unit: target.unit, imported: &linkage.summaries, settings: Rc::new(target) };
     let is_first = earlier.reports.is_empty();
     let program = Program::new(scope, earlier.reports);
     let mut unit =
@@ -154,22 +156,16 @@ impl UnitAnalyser<'_> {
         }
     }
 
-    fn summary(&mut self, root: &Instance) -> Arc<FunctionSummary> {
+    fn summary(&mut self, root: &Instance) -> Rc<FunctionSummary> {
         self.program.summary(root).expect("a root is lowered, and nothing waits for it")
     }
 
-    /// Whoever has its address calls it, with pointers that are not seen.
-    fn is_address_taken(&self, function: SymbolId) -> bool {
-        let mut uses = self.host.referrers().of(self.host.facts, function);
-        uses.any(|(user, it)| it.kind == ReferenceKind::Address && self.host.emitted.contains(user))
-    }
-
     fn conclude(&self, function: SymbolId, summary: &FunctionSummary, is_called: bool) -> Conclusions {
-        let (symbol, is_address_taken) = (self.host.symbol(function), self.is_address_taken(function));
+        let (symbol, is_address_taken) = (self.host.symbol(function), self.host.is_address_taken(function));
         let mut observations = Observations::default();
         if let Some(signature) = self.host.facts.signatures.get(&function) {
-            let is_callback = is_address_taken || (symbol.is_call_operator() && !is_called);
-            observations.evidence.extend(evidence_of(symbol, signature, summary, is_callback));
+            let address = global_object(self.host, function, self.program.scope.unit);
+            observations.evidence.extend(evidence_of(symbol, &address, signature, summary));
         }
         let of_input = |input: &Object| {
             let (key, name) = (symbol.key, symbol.short_name().into());
@@ -214,7 +210,7 @@ impl UnitAnalyser<'_> {
         let called: FxHashSet<SymbolId> = calls().map(|(_, callee, _)| callee).collect();
         let from_outside = self.host_functions().filter_map(|(id, _)| {
             let held = match self.linkage.callers.get(&self.host.symbol(id).key) {
-                _ if self.is_address_taken(id) => &[],
+                _ if self.host.is_address_taken(id) => &[],
                 Some(in_other_units) => &in_other_units[..],
                 None if called.contains(&id) => return None,
                 None => &[],
@@ -234,7 +230,7 @@ impl UnitAnalyser<'_> {
                 let Some(side) = self.conclusions.get(&callee).map_or_else(imported, |own| own.answered_side) else {
                     continue;
                 };
-                let value = self.program.global(host, variable).initial_value(0, 0);
+                let value = global_object(host, variable, self.program.scope.unit).initial_value(0, 0);
                 evidence.extend(
                     value.and_then(|it| AccessPath::of(&it, None)).map(|path| Evidence::HoldsAnswer(path, side)),
                 );

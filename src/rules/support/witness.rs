@@ -22,24 +22,24 @@ pub struct Witness<'a> {
 }
 
 impl<'a> Witness<'a> {
-    /// None if there is nothing to report.
-    pub fn new(
+    /// One for each alternative, so that a comment at one allocation leaves the others. None if there is nothing to report.
+    pub fn each(
         context: &Context,
         host: &'a Pass<'a>,
         device: Option<&'a Pass<'a>>,
         violation: &'a Violation,
-    ) -> Option<Self> {
-        let precondition = &violation.precondition;
-        let pointer = precondition
-            .pointer
-            .pointers()
-            .min_by_key(|pointer| pointer.object.origin().map(|origin| &origin.location))?;
-        let witness = Self { host, device, violation, precondition, pointer, unit: context.unit, exemption: None };
+    ) -> impl Iterator<Item = Self> {
+        let (precondition, unit) = (&violation.precondition, context.unit);
+        let witness = move |pointer| Self { host, device, violation, precondition, pointer, unit, exemption: None };
+        let witnesses = precondition.pointer.pointers().map(witness).filter(Self::is_worth_reporting);
+        witnesses.map(|witness| Self { exemption: witness.find_exemption(context), ..witness })
+    }
+
+    fn is_worth_reporting(&self) -> bool {
         // `run<<<1, 1>>>([] { counter += 1; });` also has a body on the host, which is not even worth a note.
-        let is_hypothetical = witness.reported_in().is_some_and(|id| host.symbol(id).follows_its_users());
-        let is_worth_a_note = (witness.is_shadow() || witness.has_launch()) && !is_hypothetical;
-        let is_emitted = matches!(witness.prediction(), Prediction::Emitted(_));
-        (is_emitted || is_worth_a_note).then(|| Self { exemption: witness.find_exemption(context), ..witness })
+        let is_hypothetical = self.reported_in().is_some_and(|id| self.host.symbol(id).follows_its_users());
+        let is_worth_a_note = (self.is_shadow() || self.has_launch()) && !is_hypothetical;
+        is_worth_a_note || matches!(self.prediction(), Prediction::Emitted(_))
     }
 
     fn find_exemption(&self, context: &Context) -> Option<Exemption> {
