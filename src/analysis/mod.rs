@@ -1,6 +1,5 @@
 //! Pure functions of the facts and the IR.
 
-pub mod aliases;
 pub mod conditionals;
 pub mod directives;
 pub mod layout;
@@ -9,3 +8,4 @@ pub mod pass;
 pub mod points_to;
 pub mod reachability;
 pub mod residency;
+pub mod value_flow;

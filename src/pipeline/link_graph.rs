@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use blake3::Hash;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,13 +12,14 @@ use serde_bytes::ByteBuf;
 use super::record::{Record, UnitAnalysis};
 use super::resolve::{Membership, Resolver};
 use super::tally::OtherUnits;
-use crate::analysis::aliases::Aliases;
 use crate::analysis::residency::{CallCondition, Evidence};
+use crate::analysis::value_flow::{Node, reaching_registration};
 use crate::cache::digest;
 use crate::coverage::{Gap, GapKind};
 use crate::facts::{Key, Side};
 use crate::project::Unit;
 use crate::rules::examine::Interface;
+use crate::sync::Memo;
 
 /// A unit whose input has changed this often is most likely part of a recursion through several.
 const ROUNDS_BEFORE_WIDENING: usize = 12;
@@ -54,13 +56,13 @@ pub struct LinkInput {
     pub summaries: Vec<(Key, Vec<ByteBuf>)>,
     pub callers: BTreeMap<Key, Vec<CallCondition>>,
     pub is_widened: bool,
-    pub wants_aliases: bool,
+    pub wants_value_flow: bool,
 }
 
 impl LinkInput {
     /// None if there is nothing to tell.
     pub fn digest(&self) -> Option<Hash> {
-        (!self.summaries.is_empty() || !self.callers.is_empty() || self.wants_aliases).then(|| digest(self))
+        (!self.summaries.is_empty() || !self.callers.is_empty() || self.wants_value_flow).then(|| digest(self))
     }
 }
 
@@ -70,7 +72,8 @@ pub struct LinkGraph<'a> {
     /// By unit, then by its functions that other units call: the sides that all those calls have access for.
     callers: Vec<FxHashMap<Key, Vec<CallCondition>>>,
     publishers: FxHashMap<&'a Evidence, Vec<usize>>,
-    wants_aliases: bool,
+    wants_value_flow: bool,
+    registered: Memo<Option<usize>, Arc<FxHashSet<Node>>>,
 }
 
 impl<'a> LinkGraph<'a> {
@@ -86,9 +89,9 @@ impl<'a> LinkGraph<'a> {
             exports.iter().for_each(|export| resolver.definitions.entry(export.key).or_default().push((index, export)));
             evidence.iter().for_each(|evidence| publishers.entry(evidence).or_default().push(index));
         }
-        let wants_aliases = units.iter().any(|linked| linked.interface().aliases.is_some());
+        let wants_value_flow = units.iter().any(|linked| linked.interface().value_flow.is_some());
         let callers = vec![FxHashMap::default(); units.len()];
-        let mut graph = Self { units, resolver, callers, publishers, wants_aliases };
+        let mut graph = Self { units, resolver, callers, publishers, wants_value_flow, registered: Memo::default() };
         (0..units.len()).for_each(|caller| graph.note_calls(caller));
         graph
     }
@@ -122,7 +125,7 @@ impl<'a> LinkGraph<'a> {
         let linked = &self.units[index];
         let mut input = LinkInput {
             is_widened: linked.rounds > ROUNDS_BEFORE_WIDENING,
-            wants_aliases: self.wants_aliases,
+            wants_value_flow: self.wants_value_flow,
             ..LinkInput::default()
         };
         for import in &linked.interface().imports {
@@ -147,11 +150,7 @@ impl<'a> LinkGraph<'a> {
         let boundaries =
             interfaces().flat_map(|it| &it.exports).filter(|export| export.is_boundary).map(|export| &*export.name);
         let meeting = interfaces().flat_map(|it| &it.imports).filter(|import| import.meets_device_memory);
-        let exempting = self
-            .units
-            .iter()
-            .flat_map(|it| &it.analysis().findings)
-            .flat_map(|pending| pending.unless.iter().flatten());
+        let exempting = self.units.iter().flat_map(|it| &it.analysis().findings).flat_map(|pending| &pending.unless);
         let exempting = exempting.filter_map(|evidence| match evidence {
             Evidence::Undefined { key, name } => Some((*key, &**name)),
             _ => None,
@@ -190,10 +189,13 @@ impl OtherUnits for UnitsAround<'_> {
         !self.graph.resolver.resolve(self.unit, function).is_empty()
     }
 
-    fn aliases(&self) -> Aliases<'_> {
-        let (own, all) =
-            (&self.graph.resolver.units[self.unit], self.graph.resolver.units.iter().zip(self.graph.units));
-        Aliases::new(all.filter(|(other, _)| own.may_be_linked_with(other)).flat_map(|(_, it)| &it.interface().aliases))
+    fn flows_to_registration(&self, node: Node) -> bool {
+        let LinkGraph { units, resolver, registered, .. } = self.graph;
+        let own = &resolver.units[self.unit];
+        let linked = resolver.units.iter().zip(*units).filter(|(other, _)| own.may_be_linked_with(other));
+        // Only a unit with `main` sees less than the others do.
+        let search = || Arc::new(reaching_registration(linked.flat_map(|(_, it)| &it.interface().value_flow)));
+        registered.get(&own.has_main.then_some(self.unit), search).contains(&node)
     }
 
     fn shows(&self, evidence: &Evidence) -> bool {

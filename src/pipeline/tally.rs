@@ -1,10 +1,9 @@
 //! Decides what waited for the other units: which findings stand, and which gaps stay open.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::aliases::{Aliases, Holder};
 use crate::analysis::residency::Evidence;
+use crate::analysis::value_flow::Node;
 use crate::coverage::{Coverage, Gap};
 use crate::facts::Key;
 use crate::finding::{Emission, Finding, Location};
@@ -18,7 +17,7 @@ pub trait OtherUnits {
     fn defines(&self, function: Key) -> bool;
     /// Some unit that may be of the same program has published it.
     fn shows(&self, evidence: &Evidence) -> bool;
-    fn aliases(&self) -> Aliases<'_>;
+    fn flows_to_registration(&self, node: Node) -> bool;
 }
 
 #[derive(Default)]
@@ -33,20 +32,16 @@ pub struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     pub fn add_findings(&mut self, findings: &'a [PendingFinding], others: &impl OtherUnits) {
-        let aliases = LazyCell::new(|| others.aliases());
         let holds = |evidence: &Evidence| match evidence {
             Evidence::Undefined { key, .. } => !others.defines(*key),
-            Evidence::AliasOfRegistered(global) => aliases.of(*global).contains(&Holder::Registered),
-            Evidence::CallbackRegisters(callee) => {
-                aliases.of(*callee).into_iter().any(|code| others.shows(&Evidence::Registers(code)))
-            }
+            Evidence::FlowsToRegistration(node) => others.flows_to_registration(*node),
             _ => others.shows(evidence),
         };
         for PendingFinding { finding, unless_called, unless, exemption } in findings {
             if unless_called.is_some_and(|function| others.calls(function)) {
                 continue;
             }
-            let by_evidence = || unless.iter().find(|all| all.iter().all(holds)).map(|all| &all[0]);
+            let by_evidence = || unless.iter().find(|evidence| holds(evidence));
             let gap = match exemption {
                 Some(exemption) => Some(gaps::withheld_by_exemption(finding, *exemption)),
                 None => by_evidence().map(|evidence| gaps::withheld_by_evidence(finding, evidence)),

@@ -5,12 +5,14 @@ mod exchange;
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use self::compile::Compile;
 use self::exchange::Exchange;
-use crate::analysis::aliases::{AliasClasses, Aliases};
 use crate::analysis::models::Models;
 use crate::analysis::pass::Pass;
 use crate::analysis::residency::{Evidence, Linkage};
+use crate::analysis::value_flow::{Node, reaching_registration};
 use crate::facts::{Key, Side};
 use crate::finding::Finding;
 use crate::frontend::Extraction;
@@ -24,7 +26,7 @@ use crate::{project, report};
 #[derive(Default)]
 struct Alone {
     evidence: BTreeSet<Evidence>,
-    aliases: Vec<AliasClasses>,
+    registered: FxHashSet<Node>,
 }
 
 impl OtherUnits for Alone {
@@ -40,8 +42,8 @@ impl OtherUnits for Alone {
         self.evidence.contains(evidence)
     }
 
-    fn aliases(&self) -> Aliases<'_> {
-        Aliases::new(self.aliases.iter())
+    fn flows_to_registration(&self, node: Node) -> bool {
+        self.registered.contains(&node)
     }
 }
 
@@ -99,7 +101,7 @@ fn check(compile: &Compile) -> Result<Vec<Finding>, Box<dyn std::error::Error>> 
             examine::check_pointers(&context, host, std::slice::from_ref(device), &no_linkage, Vec::new());
         candidates.extend(pointers.candidates);
         alone.evidence.extend(pointers.interface.evidence);
-        alone.aliases.extend(pointers.interface.aliases);
+        alone.registered.extend(reaching_registration(pointers.interface.value_flow.iter()));
     }
     // The other side's tree is gone, so what rests on that stays unconfirmed.
     let mut generate =

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::support::gaps::UnitCoverage;
 use super::support::witness::Witness;
 use super::{Candidate, Check, Context, RULES};
-use crate::analysis::aliases::AliasClasses;
 use crate::analysis::pass::Pass;
 use crate::analysis::residency::{self, Evidence, Export, Import, Linkage, SavedState, UnitTarget};
+use crate::analysis::value_flow::FlowGraph;
 use crate::facts::{Key, Location};
 
 /// What a unit has to tell the others. It is of the first device pass, with the evidence of all.
@@ -21,8 +21,8 @@ pub struct Interface {
     pub imports: Vec<Import>,
     pub guarded: BTreeSet<Key>,
     pub evidence: BTreeSet<Evidence>,
-    /// Only if a finding of this unit or another hinges on them.
-    pub aliases: Option<AliasClasses>,
+    /// Only if a finding of this unit or another hinges on it.
+    pub value_flow: Option<FlowGraph>,
 }
 
 /// The part of a unit's result that other units can change.
@@ -90,10 +90,9 @@ pub fn check_pointers<'a>(
         result.printed.extend(analysis.printed);
         states.push(analysis.state);
     }
-    let mut doubts =
-        result.candidates.iter().filter(|it| it.exemption.is_none()).flat_map(|it| it.unless.iter().flatten());
-    if linkage.wants_aliases || doubts.any(Evidence::needs_aliases) {
-        result.interface.aliases = Some(AliasClasses::of(host, context.models, context.unit));
+    let mut doubts = result.candidates.iter().filter(|it| it.exemption.is_none()).flat_map(|it| &it.unless);
+    if linkage.wants_value_flow || doubts.any(|it| matches!(it, Evidence::FlowsToRegistration(_))) {
+        result.interface.value_flow = Some(FlowGraph::of(host, context.models, context.unit));
     }
     (result, states)
 }

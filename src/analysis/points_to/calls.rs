@@ -82,9 +82,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
         self.dereference(&arguments.this, location, None);
         let vtable = self.path.memory.load(&arguments.this);
         self.call_through(&vtable, location);
-        if let Some(method) = call.callee.symbol().map(|id| self.pass.symbol(id)) {
-            self.notify(Event::OpaqueCall { callee: Callee::Virtual(method), arguments: &arguments });
-        }
+        self.notify(Event::OpaqueCall { callee: Callee::Indirect(location), arguments: &arguments });
         let result = self.opaque_call(&arguments);
         // Whatever else the method does, the object keeps its class.
         self.path.memory.store(&arguments.this, vtable, WORD);

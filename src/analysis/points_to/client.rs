@@ -8,7 +8,7 @@ use super::summary::{MemoryEffects, Summary};
 use super::value::Value;
 use crate::analysis::models::Model;
 use crate::dataflow::Lattice;
-use crate::facts::{FileOffset, Key, Side, Symbol, SymbolId};
+use crate::facts::{FileOffset, Key, Side, SymbolId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AccessKind {
@@ -21,10 +21,8 @@ pub enum AccessKind {
 /// The callee of an opaque call, which has neither a summary nor a model.
 #[derive(Clone, Copy)]
 pub enum Callee<'e> {
-    /// `callback(p)`
+    /// `callback(p)` or `pool->pin(p)`
     Indirect(FileOffset),
-    /// `pool->pin(p)`, with the method as it is named.
-    Virtual(&'e Symbol),
     /// A function of the user's.
     Undefined(&'e Invocation<'e>),
     /// A function of a system header.

@@ -20,9 +20,9 @@ use super::callers::answered_side;
 use super::precondition::Precondition;
 use super::region::Region;
 use super::summary::FunctionSummary;
-use crate::analysis::aliases::Holder;
 use crate::analysis::models::Models;
-use crate::analysis::points_to::{ArgumentSlot, Object, ObjectKind, Pointer, Storage, Value, mix};
+use crate::analysis::points_to::{ArgumentSlot, Object, ObjectKind, Pointer, Storage, mix};
+use crate::analysis::value_flow::Node;
 use crate::facts::{Key, Side, Signature, Symbol};
 
 /// Names an object alike in every function: by a global or the class of an argument, and the way from there.
@@ -63,29 +63,12 @@ pub enum Evidence {
     Accessible(AccessPath),
     /// It registers the elements of the container in this field.
     FieldAccessible(Key),
-    /// It stores the address of this global where other functions can load it.
-    Stored(AccessPath),
-    /// It registers a pointer that it has loaded from where other functions store them.
-    RegistersStored,
-    /// This global is in one class of aliases with a pointer that is registered.
-    AliasOfRegistered(Holder),
-    /// It is or overrides this virtual method, and registers an argument.
-    MethodRegisters(Key),
-    /// It is this function, or the call operator of this class, and registers an argument.
-    Registers(Holder),
-    /// Such a function is in one class of aliases with this callee.
-    CallbackRegisters(Holder),
+    /// No function publishes this one: the value flow of the whole program leads from here to a registration.
+    FlowsToRegistration(Node),
     /// It stores here the device's answer to whether this side can use the other's memory.
     HoldsAnswer(AccessPath, Side),
     /// No unit defines this function, which takes a `void*`. Only linking can tell.
     Undefined { key: Key, name: Arc<str> },
-}
-
-impl Evidence {
-    /// No function publishes it. It follows from the aliases of the whole program.
-    pub fn needs_aliases(&self) -> bool {
-        matches!(self, Self::AliasOfRegistered(_) | Self::CallbackRegisters(_))
-    }
 }
 
 /// What has been done to an object that may let the device reach it.
@@ -149,12 +132,7 @@ pub enum CallCondition {
 }
 
 /// What a function's summary shows to the rest of the project, besides the objects that it has registered.
-pub fn evidence_of(
-    function: &Symbol,
-    address: &Object,
-    signature: &Signature,
-    summary: &FunctionSummary,
-) -> Vec<Evidence> {
+pub fn evidence_of(function: &Symbol, signature: &Signature, summary: &FunctionSummary) -> Vec<Evidence> {
     let (memory, mut evidence) = (&summary.memory, Vec::new());
     // `void* Managed::operator new(size_t n) { … hipMallocManaged(&p, n); … }`
     let returns_pageable = !memory.result.may_be_unknown()
@@ -163,20 +141,8 @@ pub fn evidence_of(
         let class = Models::class_allocated_by(&function.name, signature);
         evidence.extend(class.map(|class| Evidence::Accessible(AccessPath::of_class(class))));
     }
-    if let Some(declaration) = function.function.as_ref().filter(|_| summary.client.registers_from_parameter()) {
-        evidence.extend(declaration.implements.iter().copied().map(Evidence::MethodRegisters));
-        let functor = declaration.closure.or(declaration.functor).map(Holder::Functor);
-        evidence.push(Evidence::Registers(functor.unwrap_or(Holder::Global(address.id()))));
-    }
-    let written = || memory.writes.iter().filter(|(object, _)| object.is_preexisting());
-    // `registry.insert(table);` lets both escape, and may store one in the other.
-    let escaped = written().filter(|(_, contents)| contents.escaped.is_some_and(|range| !range.is_empty()));
-    let escaped: Vec<&Object> = escaped.map(|(object, _)| object).collect();
-    let inserted = if escaped.len() > 1 { escaped } else { Vec::new() };
-    let stored = written().flat_map(|(_, contents)| contents.values()).flat_map(Value::pointers).map(|it| &it.object);
-    evidence.extend(stored.chain(inserted).filter_map(|global| AccessPath::of(global, None)).map(Evidence::Stored));
     // `has_hmm = properties.pageableMemoryAccess;`
-    for (object, contents) in written() {
+    for (object, contents) in memory.writes.iter().filter(|(object, _)| object.is_preexisting()) {
         for (offset, value) in contents.scalars() {
             let path = || AccessPath::of(&object.initial_value(offset, 0)?, Some(signature));
             evidence.extend(answered_side(value).and_then(|side| Some(Evidence::HoldsAnswer(path()?, side))));
@@ -190,29 +156,30 @@ fn variable_of(global: &Object) -> u64 {
     if matches!(global.storage(), Storage::Dynamic(_)) { !global.id() } else { global.id() }
 }
 
-/// The precondition is met if all of any one list is so. `signature` is that of the function that it has got to.
-pub fn exempting_evidence(precondition: &Precondition, signature: Option<&Signature>) -> Vec<Vec<Evidence>> {
-    let mut unless: Vec<Vec<Evidence>> = precondition.unless.iter().map(|evidence| vec![evidence.clone()]).collect();
+/// Any of it exempts the precondition. `signature` is that of the function that it has got to.
+pub fn exempting_evidence(precondition: &Precondition, signature: Option<&Signature>) -> Vec<Evidence> {
+    let mut unless = precondition.unless.clone();
     if !precondition.requirement.wants_device_access() {
         return unless;
     }
     for Pointer { object, provenance, .. } in precondition.pointer.pointers() {
-        let enclosing = || std::iter::once(object).chain(object.owners());
         // A registered struct says nothing of the elements of a vector in it.
-        let containers =
-            || enclosing().filter(|each| *each == object || matches!(each.kind(), ObjectKind::Elements { .. }));
-        let paths = containers().filter_map(|each| AccessPath::of(each, signature));
-        unless.extend(paths.map(|path| vec![Evidence::Accessible(path)]));
-        let globals = enclosing().filter_map(|each| AccessPath::of(each, None));
-        let is_alias = Evidence::AliasOfRegistered(Holder::Global(variable_of(object.root())));
-        unless.extend(globals.map(|path| vec![Evidence::Stored(path), Evidence::RegistersStored, is_alias.clone()]));
+        let containers = || {
+            let owners = object.owners().filter(|each| matches!(each.kind(), ObjectKind::Elements { .. }));
+            std::iter::once(object).chain(owners)
+        };
+        unless.extend(containers().filter_map(|each| AccessPath::of(each, signature)).map(Evidence::Accessible));
+        let fields = || containers().filter_map(|each| each.origin()?.field);
         if precondition.has_unseen_past {
-            let fields = containers().filter_map(|each| each.origin()?.field);
-            unless.extend(fields.map(|field| vec![Evidence::FieldAccessible(field)]));
+            unless.extend(fields().map(Evidence::FieldAccessible));
+        }
+        if object.is_from_global() {
+            let holder = fields().next().map_or_else(|| Node::Global(variable_of(object.root())), Node::Field);
+            unless.push(Evidence::FlowsToRegistration(holder));
         }
         // The `this` of a class that allocates its objects as managed.
         if let (None, Some(capture)) = (object.origin(), provenance.crossing_capture()) {
-            unless.extend(capture.classes.iter().map(|class| vec![Evidence::Accessible(AccessPath::of_class(class))]));
+            unless.extend(capture.classes.iter().map(|class| Evidence::Accessible(AccessPath::of_class(class))));
         }
     }
     unless

@@ -9,12 +9,12 @@ use super::evidence::{AccessPath, Evidence, Exemption, Grant};
 use super::precondition::Precondition;
 use super::region::Region;
 use super::summary::ResidencySummary;
-use crate::analysis::aliases::Holder;
 use crate::analysis::models::{Memory, Models};
 use crate::analysis::points_to::{
     ArgumentSlot, Arguments, Callee, Instance, Invocation, MemoryEffects, Object, ObjectKind, ObjectMap, ObjectSet,
-    Origin, Pointer, Storage, Substitution, Value, function_named_by,
+    Origin, Pointer, Storage, Substitution, Value, function_named_by, global_object,
 };
+use crate::analysis::value_flow::Node;
 use crate::dataflow::Lattice;
 use crate::facts::{FileOffset, ParameterType, PassedBy, Side, SymbolId};
 
@@ -166,24 +166,14 @@ impl ResidencyInterpreter<'_, '_> {
             return;
         }
         match callee {
-            Callee::Indirect(location) => self.grant_if_callback_registers(location, arguments),
-            Callee::Virtual(method) => self.grant_if(Evidence::MethodRegisters(method.key), &arguments.parameters),
-            // Without its body, only a function that takes writable bytes is taken to be able to register them.
-            Callee::Undefined(call) => {
-                for (bytes, parameter) in arguments.parameters.iter().zip(&call.signature.parameters) {
-                    if parameter.void && !parameter.constant {
-                        let evidence =
-                            Evidence::Undefined { key: call.callee.key, name: call.callee.name.as_str().into() };
-                        self.grant_if(evidence, std::slice::from_ref(bytes));
-                    }
-                }
-            }
+            Callee::Indirect(location) => self.grant_if_callee_registers(location, arguments),
+            Callee::Undefined(call) => self.grant_as_import_may(call),
             Callee::Library(call) => {
                 if !Models::is_parallel(&call.callee.name) {
                     self.grant_as_callbacks_do(call);
                 }
                 if call.callee.is_call_operator() && !self.holds_code_that_grants_nothing(&arguments.this) {
-                    self.grant_if_callback_registers(call.location, arguments);
+                    self.grant_if_callee_registers(call.location, arguments);
                 }
                 self.pass_on_registered_elements(call);
                 self.note_iterator(call);
@@ -191,15 +181,34 @@ impl ResidencyInterpreter<'_, '_> {
         }
     }
 
-    fn grant_if_callback_registers(&mut self, FileOffset(_, offset): FileOffset, arguments: &Arguments) {
-        self.grant_if(Evidence::CallbackRegisters(Holder::Callee(self.key(), offset)), &arguments.parameters);
+    fn grant_if_callee_registers(&mut self, FileOffset(_, offset): FileOffset, arguments: &Arguments) {
+        let grant = Grant::If(Evidence::FlowsToRegistration(Node::Arguments(self.key(), offset)));
+        arguments.parameters.iter().for_each(|argument| self.grant_to_host_memory(argument, &grant));
     }
 
-    fn grant_if(&mut self, evidence: Evidence, arguments: &[Value]) {
-        let grant = Grant::If(evidence);
-        for Pointer { object, .. } in arguments.iter().flat_map(Value::pointers) {
+    fn grant_as_import_may(&mut self, call: &Invocation) {
+        let Some(callee) = self.pass.find(call.callee.key) else { return };
+        for (index, (bytes, parameter)) in call.arguments.parameters.iter().zip(&call.signature.parameters).enumerate()
+        {
+            // Without its body, only a function that takes writable bytes is taken to be able to register them.
+            if parameter.void && !parameter.constant {
+                let evidence = Evidence::Undefined { key: call.callee.key, name: call.callee.name.as_str().into() };
+                self.grant_to_host_memory(bytes, &Grant::If(evidence));
+            }
+            // `void announce(float* p) { hook(p); }` shows nothing that would have its summary imported.
+            if parameter.by == PassedBy::Pointer && (parameter.void || parameter.number) {
+                let id = global_object(self.pass, callee, self.program.scope.unit).id();
+                let evidence = Evidence::FlowsToRegistration(Node::Argument(id, ArgumentSlot::Parameter(index)));
+                self.grant_to_host_memory(bytes, &Grant::If(evidence));
+            }
+        }
+    }
+
+    /// To all that the argument leads to, as in `hook({p, bytes})`.
+    fn grant_to_host_memory(&mut self, argument: &Value, grant: &Grant) {
+        for object in self.path.memory.reachable_from(argument) {
             if object.is_input() || Region::of(object) == Region::Pageable {
-                self.path.client.add(object, &grant);
+                self.path.client.add(object, grant);
             }
         }
     }
@@ -298,9 +307,6 @@ impl ResidencyInterpreter<'_, '_> {
         for object in grants.certain() {
             evidence.extend(AccessPath::of(object, signature).map(Evidence::Accessible));
             evidence.extend(object.origin().and_then(|origin| origin.field).map(Evidence::FieldAccessible));
-            if matches!(object.kind(), ObjectKind::InitialValue { .. } | ObjectKind::Conjured(_)) {
-                evidence.insert(Evidence::RegistersStored);
-            }
         }
         // `solver = new Solver; hipHostRegister(solver, sizeof *solver, 0);`
         for (holder, contents) in &self.path.memory.objects {

@@ -27,16 +27,16 @@ pub struct Linkage {
     pub summaries: FxHashMap<Key, Rc<FunctionSummary>>,
     /// For its own functions that they call: what holds at all of those calls.
     pub callers: BTreeMap<Key, Vec<CallCondition>>,
-    /// A finding of some unit hinges on aliases.
-    pub wants_aliases: bool,
+    /// A finding of some unit hinges on the value flow.
+    pub wants_value_flow: bool,
 }
 
 pub struct Violation {
     pub precondition: Precondition,
     /// It is presumed only because nothing is seen to call this function.
     pub unless_called: Option<Key>,
-    /// It is exempt if the project has all the evidence of any one list.
-    pub unless: Vec<Vec<Evidence>>,
+    /// It is exempt if the project has any of this.
+    pub unless: Vec<Evidence>,
 }
 
 /// A function that other units may call. Its summary stays encoded until one does.
@@ -164,8 +164,7 @@ impl UnitAnalyser<'_> {
         let (symbol, is_address_taken) = (self.host.symbol(function), self.host.is_address_taken(function));
         let mut observations = Observations::default();
         if let Some(signature) = self.host.facts.signatures.get(&function) {
-            let address = global_object(self.host, function, self.program.scope.unit);
-            observations.evidence.extend(evidence_of(symbol, &address, signature, summary));
+            observations.evidence.extend(evidence_of(symbol, signature, summary));
         }
         let of_input = |input: &Object| {
             let (key, name) = (symbol.key, symbol.short_name().into());
@@ -259,7 +258,7 @@ impl UnitAnalyser<'_> {
                         _ = precondition.exemption.get_or_insert(Exemption::AskedTheDevice)
                     }
                     CallCondition::CanAccess(_) => {}
-                    CallCondition::IsSet(flag) => unless.push(vec![Evidence::HoldsAnswer(flag, side)]),
+                    CallCondition::IsSet(flag) => unless.push(Evidence::HoldsAnswer(flag, side)),
                 }
             }
         }

@@ -58,7 +58,7 @@ pub struct Candidate {
     /// The types or constants behind it. Two rules that name the same one have seen one mistake.
     pub causes: Vec<Key>,
     pub unless_called: Option<Key>,
-    pub unless: Vec<Vec<Evidence>>,
+    pub unless: Vec<Evidence>,
     pub exemption: Option<Exemption>,
 }
 
@@ -67,7 +67,7 @@ pub struct Candidate {
 pub struct PendingFinding {
     pub finding: Finding,
     pub unless_called: Option<Key>,
-    pub unless: Vec<Vec<Evidence>>,
+    pub unless: Vec<Evidence>,
     pub exemption: Option<Exemption>,
 }
 

@@ -125,14 +125,8 @@ pub fn withheld_by_evidence(finding: &Finding, evidence: &Evidence) -> Gap {
         Evidence::Accessible(_) | Evidence::FieldAccessible(_) => {
             withheld(finding, "another function makes this global, field or class accessible", CHECK_ORDER)
         }
-        Evidence::Stored(_) | Evidence::RegistersStored | Evidence::AliasOfRegistered(_) => {
-            withheld(finding, "its address is stored, where a pointer that is registered may come from", CHECK_ORDER)
-        }
-        Evidence::MethodRegisters(_) => {
-            withheld(finding, "a virtual method that it is given to may register it", CHECK_ORDER)
-        }
-        Evidence::CallbackRegisters(_) | Evidence::Registers(_) => {
-            withheld(finding, "a callback that it is given to may register it", CHECK_ORDER)
+        Evidence::FlowsToRegistration(_) => {
+            withheld(finding, "its address may get to a registration, by way of a callback or a store", CHECK_ORDER)
         }
         Evidence::HoldsAnswer(..) => withheld_by_exemption(finding, Exemption::AskedTheDevice),
         Evidence::Undefined { name, .. } => withheld(

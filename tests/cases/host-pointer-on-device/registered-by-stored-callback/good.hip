@@ -76,3 +76,28 @@ void use_globals() {
   scale<<<1, 64>>>(table);
   scale<<<1, 64>>>(heap);
 }
+
+static float listed[64];
+float* const all_listed[] = {listed};
+void pin_listed() {
+  for (float* each : all_listed) pin(each);
+}
+void use_listed() { scale<<<1, 64>>>(listed); }
+
+struct Span {
+  float* values;
+  int count;
+};
+struct Sink {
+  virtual void take(Span) = 0;
+};
+struct Relay : Sink {
+  std::function<void(float*)> next = pin;
+  void take(Span span) override { next(span.values); }
+};
+Sink* make_sink() { return new Relay; }
+void through_two_calls(Sink& sink) {
+  float values[64];
+  sink.take({values, 64});
+  scale<<<1, 64>>>(values);
+}
