@@ -89,6 +89,12 @@ impl Facts {
         !self.files[file_offset.0].system
     }
 
+    /// This field and those that it was reached through, from the innermost out, without those of libraries.
+    pub fn users_fields(&self, field: Option<FieldId>) -> impl Iterator<Item = &Field> {
+        let all = std::iter::successors(field, |field| self.fields[*field].outer).map(|field| &self.fields[field]);
+        all.filter(|field| self.is_users(field.location))
+    }
+
     pub fn body(&self, symbol: SymbolId) -> Option<&Body> {
         self.bodies.get(symbol)?.as_ref()
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileOffset, Key, LayoutId, SymbolId};
+use super::{FieldId, FileOffset, Key, LayoutId, SymbolId};
 
 /// A function, a variable with static storage or, if neither, a vtable.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -71,9 +71,10 @@ pub struct Overload {
 pub struct Field {
     pub key: Key,
     pub name: String,
-    pub has_destructor: bool,
-    /// Its class belongs to a library whose namespace the models list.
-    pub is_vendors: bool,
+    pub class: String,
+    pub location: FileOffset,
+    /// The field that holds its object, as `weights` does in `model.weights.data`.
+    pub outer: Option<FieldId>,
     /// If it is a bit-field. Its address is that of the byte where it begins.
     pub bit_width: Option<u32>,
 }

@@ -92,7 +92,12 @@ fn linkage(input: &LinkInput) -> Linkage {
         Some(Rc::new(summary))
     };
     let summaries = input.summaries.iter().filter_map(|(key, definitions)| Some((*key, common(definitions)?)));
-    Linkage { summaries: summaries.collect(), callers: input.callers.clone(), wants_value_flow: input.wants_value_flow }
+    Linkage {
+        summaries: summaries.collect(),
+        callers: input.callers.clone(),
+        wants_value_flow: input.wants_value_flow,
+        invariants: input.invariants.clone(),
+    }
 }
 
 /// It answers before it takes its data apart, which the parent need not wait for.

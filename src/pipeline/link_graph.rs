@@ -12,7 +12,7 @@ use serde_bytes::ByteBuf;
 use super::record::{Record, UnitAnalysis};
 use super::resolve::{Membership, Resolver};
 use super::tally::OtherUnits;
-use crate::analysis::residency::{CallCondition, Evidence};
+use crate::analysis::residency::{CallCondition, Evidence, FieldUse, Invariant};
 use crate::analysis::value_flow::{Node, reaching_registration};
 use crate::cache::digest;
 use crate::coverage::{Gap, GapKind};
@@ -38,6 +38,7 @@ pub struct LinkedUnit {
     pub meeting: FxHashSet<Key>,
     /// The same for its own functions whose callers matter.
     pub guarded: FxHashSet<Key>,
+    pub invariants: BTreeMap<FieldUse, Invariant>,
 }
 
 impl LinkedUnit {
@@ -55,6 +56,7 @@ impl LinkedUnit {
 pub struct LinkInput {
     pub summaries: Vec<(Key, Vec<ByteBuf>)>,
     pub callers: BTreeMap<Key, Vec<CallCondition>>,
+    pub invariants: BTreeMap<FieldUse, Invariant>,
     pub is_widened: bool,
     pub wants_value_flow: bool,
 }
@@ -62,7 +64,8 @@ pub struct LinkInput {
 impl LinkInput {
     /// None if there is nothing to tell.
     pub fn digest(&self) -> Option<Hash> {
-        (!self.summaries.is_empty() || !self.callers.is_empty() || self.wants_value_flow).then(|| digest(self))
+        let is_empty = self.summaries.is_empty() && self.callers.is_empty() && self.invariants.is_empty();
+        (!is_empty || self.wants_value_flow).then(|| digest(self))
     }
 }
 
@@ -117,6 +120,15 @@ impl<'a> LinkGraph<'a> {
         }
     }
 
+    pub fn may_be_linked(&self, first: usize, second: usize) -> bool {
+        self.resolver.units[first].may_be_linked_with(&self.resolver.units[second])
+    }
+
+    /// Equal for units that may be linked with the same others. Only one with `main` sees less than the rest do.
+    pub fn view_of(&self, unit: usize) -> Option<usize> {
+        self.resolver.units[unit].has_main.then_some(unit)
+    }
+
     pub fn around(&self, unit: usize) -> UnitsAround<'_> {
         UnitsAround { graph: self, unit }
     }
@@ -126,6 +138,7 @@ impl<'a> LinkGraph<'a> {
         let mut input = LinkInput {
             is_widened: linked.rounds > ROUNDS_BEFORE_WIDENING,
             wants_value_flow: self.wants_value_flow,
+            invariants: linked.invariants.clone(),
             ..LinkInput::default()
         };
         for import in &linked.interface().imports {
@@ -190,17 +203,14 @@ impl OtherUnits for UnitsAround<'_> {
     }
 
     fn flows_to_registration(&self, node: Node) -> bool {
-        let LinkGraph { units, resolver, registered, .. } = self.graph;
-        let own = &resolver.units[self.unit];
-        let linked = resolver.units.iter().zip(*units).filter(|(other, _)| own.may_be_linked_with(other));
-        // Only a unit with `main` sees less than the others do.
+        let (graph, all) = (self.graph, self.graph.units.iter().enumerate());
+        let linked = all.filter(|(other, _)| graph.may_be_linked(self.unit, *other));
         let search = || Arc::new(reaching_registration(linked.flat_map(|(_, it)| &it.interface().value_flow)));
-        registered.get(&own.has_main.then_some(self.unit), search).contains(&node)
+        graph.registered.get(&graph.view_of(self.unit), search).contains(&node)
     }
 
     fn shows(&self, evidence: &Evidence) -> bool {
-        let units = &self.graph.resolver.units;
         let mut publishers = self.graph.publishers.get(evidence).into_iter().flatten();
-        publishers.any(|publisher| units[self.unit].may_be_linked_with(&units[*publisher]))
+        publishers.any(|publisher| self.graph.may_be_linked(self.unit, *publisher))
     }
 }

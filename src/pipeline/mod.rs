@@ -5,6 +5,7 @@ mod analyser;
 pub mod confirm;
 mod doctor;
 mod headers;
+mod infer;
 mod link;
 mod link_graph;
 mod parse;

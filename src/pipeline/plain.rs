@@ -52,8 +52,12 @@ impl PlainUnits {
             let found: FxHashSet<&str> = matches.map(|found| words[found.pattern()]).collect();
             wanted.iter().any(|words| words.iter().all(|word| found.contains(word)))
         };
+        self.check_those(run, names_one)
+    }
+
+    pub fn check_those(&mut self, run: &Run, is_wanted: impl Fn(&Unit) -> bool + Sync + Send) -> Vec<UnitResult> {
         let (chosen, rest): (Vec<Unit>, Vec<Unit>) =
-            std::mem::take(&mut self.waiting).into_par_iter().partition(names_one);
+            std::mem::take(&mut self.waiting).into_par_iter().partition(is_wanted);
         self.waiting = rest;
         let known = |unit: &Unit| self.known.iter().find(|result| result.unit == *unit).cloned();
         let mut results: Vec<UnitResult> = chosen.iter().filter_map(known).collect();

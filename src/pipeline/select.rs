@@ -26,6 +26,9 @@ pub struct Selection {
     pub targets: BTreeMap<Unit, BTreeSet<PathBuf>>,
     pub failures: Vec<Failure>,
     pub remarks: Vec<String>,
+    /// Every entry of the database has been looked at. Those that were left out are `excluded`.
+    pub is_whole: bool,
+    pub excluded: Vec<Unit>,
     /// The headers that were asked for, and the units that were picked only because they may include one.
     headers: Vec<PathBuf>,
     guessed: BTreeSet<Unit>,
@@ -40,6 +43,7 @@ impl Selection {
             Ok(Some(Compilation { unit, target })) if !is_excluded(&unit.file) => {
                 self.targets.entry(unit).or_default().extend(target);
             }
+            Ok(Some(Compilation { unit, .. })) => self.excluded.push(unit),
             Err(failure) if !is_excluded(&failure.unit) => self.failures.push(failure),
             _ => {}
         }
@@ -146,6 +150,7 @@ fn select(run: &Run) -> Result<Selection, Error> {
         if !units.iter().any(is_for_gpu) {
             return Err(database.lacks_gpu_units().into());
         }
+        selection.is_whole = units.iter().all(Result::is_ok);
         units.into_iter().for_each(|unit| selection.add(request, unit));
         return selection.with_architectures_applied(request, &translator, database.entries());
     }

@@ -9,7 +9,7 @@ use super::support::gaps::UnitCoverage;
 use super::support::witness::Witness;
 use super::{Candidate, Check, Context, RULES};
 use crate::analysis::pass::Pass;
-use crate::analysis::residency::{self, Evidence, Export, Import, Linkage, SavedState, UnitTarget};
+use crate::analysis::residency::{self, Evidence, Export, Import, Linkage, SavedState, UnitFields, UnitTarget};
 use crate::analysis::value_flow::FlowGraph;
 use crate::facts::{Key, Location};
 
@@ -21,6 +21,7 @@ pub struct Interface {
     pub imports: Vec<Import>,
     pub guarded: BTreeSet<Key>,
     pub evidence: BTreeSet<Evidence>,
+    pub fields: UnitFields,
     /// Only if a finding of this unit or another hinges on it.
     pub value_flow: Option<FlowGraph>,
 }
@@ -86,6 +87,7 @@ pub fn check_pointers<'a>(
             (*exports, *imports, *guarded) = (analysis.exports, analysis.imports, analysis.guarded);
         }
         result.interface.evidence.extend(analysis.evidence);
+        result.interface.fields.add(analysis.fields);
         result.coverage.add(&analysis.statistics);
         result.printed.extend(analysis.printed);
         states.push(analysis.state);

@@ -83,11 +83,13 @@ hc_text hc_ask(hc_tree* tree, hc_question question, uint32_t id) {
   json.object([&] {
     member(json, "answer", [&] { writeAnswer(*tree, json, question, id); });
     tree->symbols.writeNew(json, "symbols", [&](const NamedDecl* symbol) { writeSymbol(*tree, json, symbol); });
-    tree->fields.writeNew(json, "fields", [&](const FieldDecl* field) {
+    tree->fields.writeNew(json, "fields", [&](std::pair<const FieldDecl*, uint32_t> selection) {
+      auto [field, outer] = selection;
       json.attribute("key", tree->identity.of(field).hash);
       json.attribute("name", field->getName());
-      flag(json, "has_destructor", field->getType().isDestructedType());
-      flag(json, "is_vendors", tree->identity.isVendor(field->getParent()));
+      json.attribute("class", qualifiedName(field->getParent()));
+      tree->files.locate(json, "location", field->getLocation());
+      if (outer != hc_none) json.attribute("outer", outer);
       if (field->isBitField()) json.attribute("bit_width", field->getBitWidthValue());
     });
     tree->constants.writeNew(json, "constants", [&](const Constant* constant) {

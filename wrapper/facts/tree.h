@@ -82,7 +82,8 @@ struct hc_tree {
   std::vector<const clang::NamedDecl*> savedRoots;
 
   hipcheck::Table<const clang::NamedDecl*> symbols;
-  hipcheck::Table<const clang::FieldDecl*> fields;
+  // Each with the number of the field that it was reached through, or `hc_none`.
+  hipcheck::Table<std::pair<const clang::FieldDecl*, uint32_t>> fields;
   hipcheck::Table<clang::QualType> layouts;
   hipcheck::Table<const hipcheck::Constant*> constants;
   llvm::DenseMap<uint64_t, std::unique_ptr<hipcheck::Constant>> constantsByKey;

@@ -276,9 +276,12 @@ bool lowerInitializer(Tree& tree, const VarDecl* variable) {
   const Expr* initializer = variable->getAnyInitializer();
   if (!initializer) return false;
   Lowering lowering(tree, nullptr);
+  const Type* element = variable->getType()->getBaseElementTypeUnsafe();
+  bool isOfNumbers = element->isArithmeticType() || element->isEnumeralType();
   if (variable->getType()->isPointerType())
     lowering.setResult(initializer);
-  else if (variable->isFileVarDecl() && !variable->getInitializingDeclaration()->hasConstantInitialization())
+  else if (variable->getInitializingDeclaration()->hasConstantInitialization() ? !isOfNumbers
+                                                                               : variable->isFileVarDecl())
     lowering.initializeGlobal(variable, initializer);
   else
     return false;

@@ -63,7 +63,7 @@ void Lowering::initialize(const CXXCtorInitializer* initializer) {
     const ValueDecl* path =
         initializer->isIndirectMemberInitializer() ? cast<ValueDecl>(initializer->getIndirectMember()) : field;
     object = object + context.getFieldOffset(path) / context.getCharWidth();
-    object.field = tree.fields.number(field);
+    object.field = tree.fields.number({field, object.field});
     type = field->getType();
   }
   into(object, type, initializer->getInit());

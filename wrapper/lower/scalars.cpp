@@ -72,7 +72,7 @@ Operand Lowering::fieldOf(Operand object, const FieldDecl* field) {
   if (field->getParent()->isInvalidDecl()) return {};
   Operand address = object + context.getFieldOffset(field) / context.getCharWidth();
   // A capture has no name to go by.
-  if (!field->getParent()->isLambda()) address.field = tree.fields.number(field);
+  if (!field->getParent()->isLambda()) address.field = tree.fields.number({field, object.field});
   return address;
 }
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::client::{Callee, Client, Event};
 use super::contents::WORD;
+use super::field_path::FieldPath;
 use super::interpreter::Interpreter;
 use super::object::{Object, ObjectKind, Storage};
 use super::program::{Instance, global_object};
@@ -83,10 +84,16 @@ impl<C: Client> Interpreter<'_, '_, C> {
         let vtable = self.path.memory.load(&arguments.this);
         self.call_through(&vtable, location);
         self.notify(Event::OpaqueCall { callee: Callee::Indirect(location), arguments: &arguments });
-        let result = self.opaque_call(&arguments);
+        self.opaque_call(&arguments);
         // Whatever else the method does, the object keeps its class.
         self.path.memory.store(&arguments.this, vtable, WORD);
-        result
+        let own_method = call
+            .callee
+            .symbol()
+            .map(|id| self.pass.symbol(id))
+            .filter(|method| self.pass.facts.is_users(method.location));
+        let result = own_method.map(|method| FieldPath::of(method.key).sealed()).unwrap_or_default();
+        Object::new(self.here, ObjectKind::Conjured(None)).as_loaded_from(result).into()
     }
 
     fn invoke(&mut self, id: SymbolId, call: &Invocation) -> Option<Value> {
@@ -162,6 +169,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
         variadic.for_each(|value| self.path.memory.escape_addresses_in(value));
         let (location, condition) = (self.pass.locate(call.location), self.path.condition.clone());
         let substitution = &mut Substitution::new(&self.path.memory, &condition, &call.arguments, self.here, &location);
+        substitution.is_launch = is_launch;
         self.notify(Event::Entering { summary, substitution, call, is_launch });
         let effects = &summary.memory;
         let result = substitution.value(&effects.result);

@@ -38,6 +38,12 @@ pub enum Event<'e, 's, C: Client> {
         location: FileOffset,
         by: Option<&'e str>,
     },
+    /// A pointer is written, or bytes that may hold some, in which case the value is unknown.
+    Store {
+        address: &'e Value,
+        value: &'e Value,
+        location: FileOffset,
+    },
     /// Any call of a known function on the host. An import is defined by no code of this unit.
     HostCall {
         callee: SymbolId,
@@ -77,7 +83,7 @@ pub enum Event<'e, 's, C: Client> {
 /// The interpreter makes a client for each function, and tells it of each [`Event`].
 pub trait Client: Default {
     /// What is the same for the whole unit.
-    type Settings;
+    type Settings<'a>;
     /// Carried along each path, beside the memory.
     type State: Lattice + Default;
     /// What it finds in a block. Only that for the settled state is kept.

@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use super::client::Client;
+use super::client::{Client, Event};
 use super::contents::{Fill, Range, WORD};
+use super::field_path::FieldPath;
 use super::interpreter::Interpreter;
 use super::object::{ArgumentSlot, MAX_DEPTH, Object, ObjectKind, Origin, Storage, mix};
 use super::program::{Limit, global_object};
 use super::provenance::{Captured, Provenance, ProvenanceStep};
 use super::value::Value;
 use crate::analysis::models::Models;
-use crate::facts::{FileOffset, Side};
+use crate::facts::{FileOffset, Key, Side, SymbolId};
 use crate::ir::{Base, CallKind, CaptureId, Instruction, Operand, Operation, Operator, Type, TypeKind};
 
 impl<C: Client> Interpreter<'_, '_, C> {
@@ -49,16 +50,18 @@ impl<C: Client> Interpreter<'_, '_, C> {
             },
             Base::This => Object::argument(ArgumentSlot::This).into(),
             Base::Result => Object::argument(ArgumentSlot::Result).into(),
-            Base::Symbol(symbol) => global_object(self.pass, symbol as usize, self.program.scope.unit).into(),
+            Base::Symbol(symbol) => self.global(symbol as usize),
         };
         let value = if operand.offset == 0 { base } else { base.offset_by(operand.offset, 0) };
-        // `solver.samples` may be a container, whose elements then go by the name of that field.
-        match operand.field().map(|field| &self.pass.facts.fields[field]) {
-            Some(field) if field.has_destructor && self.side() == Side::Host => {
-                value.with_provenance(&ProvenanceStep::Selected(field.key).into())
-            }
-            _ => value,
-        }
+        let fields = self.pass.facts.users_fields(operand.field()).map(|field| FieldPath::of(field.key));
+        value.with_provenance(&fields.take(2).fold(FieldPath::default(), FieldPath::within).into())
+    }
+
+    fn global(&self, id: SymbolId) -> Value {
+        let (object, symbol) = (global_object(self.pass, id, self.program.scope.unit), self.pass.symbol(id));
+        let is_users_variable = symbol.variable.is_some() && self.pass.facts.is_users(symbol.location);
+        let path = if is_users_variable { FieldPath::of(Key(object.id())).sealed() } else { FieldPath::default() };
+        Value::from(object).with_provenance(&path.into())
     }
 
     pub(super) fn define(&mut self, register: Option<usize>, value: Value) {
@@ -101,6 +104,9 @@ impl<C: Client> Interpreter<'_, '_, C> {
             Operation::Copy { to, from, size } => {
                 let (from, to) = (self.accessed(from, location), self.accessed(to, location));
                 let source = self.path.memory.clone();
+                // A smart pointer is moved as bytes.
+                let value = if size == WORD { source.load(&from) } else { Value::Unknown };
+                self.notify(Event::Store { address: &to, value: &value, location });
                 self.path.memory.copy(&source, &to, &from, Some(size), &Provenance::default());
             }
             // Even `++p` counts as any multiple, which settles a loop at once.
@@ -173,7 +179,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
             {
                 self.path.memory.escape_addresses_at(&address);
             }
-            value = Value::conjured(self.here);
+            value = value.or_conjured_from(&address, self.here);
             // So that the next read of this variable is known to give the same.
             if operand.local().is_some() {
                 self.path.memory.store(&address, value.clone(), 1);
@@ -198,6 +204,14 @@ impl<C: Client> Interpreter<'_, '_, C> {
         }
         if let Some(captured) = capture.and_then(|capture| self.captured(capture)) {
             value = value.with_provenance(&ProvenanceStep::Captured(Rc::new(captured)).into());
+        }
+        if ty.kind == TypeKind::Pointer {
+            self.notify(Event::Store { address: &address, value: &value, location });
+            // After `outputs[i] = &model.weights;` a store to the field may not name it.
+            let is_plain_local = operand.local().is_some_and(|local| self.function.locals[local].size == WORD);
+            if !is_plain_local && value.pointers().any(|it| !it.provenance.fields.is_empty()) {
+                self.notify(Event::Store { address: &value, value: &Value::Unknown, location });
+            }
         }
         self.path.memory.store(&address, value, ty.size.into());
     }

@@ -124,6 +124,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
     fn return_pointer(&mut self, pointer: Value, call: &Invocation) -> Value {
         let Some((address, _)) = &call.arguments.result else { return pointer };
         self.forget_result(&call.arguments);
+        self.notify(Event::Store { address, value: &pointer, location: call.location });
         self.path.memory.store(address, pointer, WORD);
         Value::Unknown
     }
@@ -155,6 +156,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
                 self.path.memory.store(pitch, Value::Unknown, parameter.size);
             }
         }
+        self.notify(Event::Store { address: output, value: &pointer, location: call.location });
         self.path.memory.store(output, pointer, WORD);
         Value::Unknown
     }
@@ -244,6 +246,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
         };
         let (source, copied) =
             (self.path.memory.clone(), ProvenanceStep::Copied(self.pass.locate(call.location)).into());
+        self.notify(Event::Store { address: &address(copies.to), value: &Value::Unknown, location: call.location });
         self.path.memory.copy(&source, &address(copies.to), &address(copies.from), size, &copied);
         // After `cudaMemcpyToSymbol(table, rows, sizeof table)`, `table[i]` can only be something that was copied.
         let is_whole = |parameter: &ParameterType| parameter.by == PassedBy::Reference && size == Some(parameter.size);

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::field_path::FieldPath;
 use crate::analysis::models::Memory;
-use crate::facts::{Key, Location, Side};
+use crate::facts::{Key, Location, Side, Symbol};
 
 /// The longest access path from an input, as `p->next->next` is of length 2. It bounds summaries of lists and trees.
 pub const MAX_DEPTH: u8 = 16;
@@ -19,7 +20,7 @@ pub fn mix(seed: u64, value: u64) -> u64 {
 }
 
 /// How an object came to be. Which side can use it is for `residency` to say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Storage {
     /// A local or a temporary of a function that runs on this side.
     Automatic(Side),
@@ -67,7 +68,7 @@ pub enum ArgumentSlot {
     Result,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ObjectKind {
     /// Made while the function runs. All that one instruction makes, by one chain of calls, are one object.
     Fresh(Origin),
@@ -109,6 +110,7 @@ struct Node {
     id: u64,
     depth: u8,
     kind: ObjectKind,
+    loaded_from: FieldPath,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,7 +118,23 @@ pub struct Object(Rc<Node>);
 
 impl Object {
     pub fn new(id: u64, kind: ObjectKind) -> Self {
-        Self(Rc::new(Node { id, depth: 0, kind }))
+        Self(Rc::new(Node { id, depth: 0, kind, loaded_from: FieldPath::default() }))
+    }
+
+    /// What a function with neither a body nor a model gives.
+    pub fn given_by(function: &Symbol, id: u64) -> Self {
+        let producer = Producer { key: function.key, name: function.name.as_str().into() };
+        Self::new(id, ObjectKind::Conjured(Some(Rc::new(producer))))
+    }
+
+    /// The same object, known to have been pointed to by this field.
+    pub fn as_loaded_from(&self, loaded_from: FieldPath) -> Self {
+        Self(Rc::new(Node { kind: self.kind().clone(), loaded_from, ..*self.0 }))
+    }
+
+    /// Only for an object of unknown origin.
+    pub fn loaded_from(&self) -> Option<FieldPath> {
+        (!self.0.loaded_from.is_empty()).then_some(self.0.loaded_from)
     }
 
     pub fn argument(slot: ArgumentSlot) -> Self {
@@ -147,7 +165,8 @@ impl Object {
     }
 
     fn child(&self, id: u64, kind: ObjectKind) -> Option<Self> {
-        (self.depth() < MAX_DEPTH).then(|| Self(Rc::new(Node { id, depth: self.depth() + 1, kind })))
+        (self.depth() < MAX_DEPTH)
+            .then(|| Self(Rc::new(Node { id, depth: self.depth() + 1, kind, loaded_from: FieldPath::default() })))
     }
 
     pub fn id(&self) -> u64 {
@@ -177,6 +196,11 @@ impl Object {
 
     pub fn is_conjured(&self) -> bool {
         matches!(self.kind(), ObjectKind::Conjured(_))
+    }
+
+    /// Of a kernel's argument, which a launch makes.
+    pub fn is_argument_copy(&self) -> bool {
+        matches!(self.kind(), ObjectKind::Fresh(origin) if origin.storage == Storage::Unknown && origin.name.is_empty())
     }
 
     pub fn is_argument(&self) -> bool {

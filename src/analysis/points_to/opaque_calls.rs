@@ -1,13 +1,12 @@
 //! Calls of functions that have neither a summary nor a model.
 
 use std::iter::repeat;
-use std::rc::Rc;
 
 use super::calls::Invocation;
 use super::client::{Callee, Client, Event};
 use super::contents::{Fill, Range, WORD};
 use super::interpreter::Interpreter;
-use super::object::{Object, ObjectKind, Producer, mix};
+use super::object::{Object, mix};
 use super::substitution::Arguments;
 use super::value::Value;
 use crate::analysis::models::Models;
@@ -94,8 +93,7 @@ impl<C: Client> Interpreter<'_, '_, C> {
         if self.side() == Side::Device {
             return Value::Unknown;
         }
-        let producer = Rc::new(Producer { key: call.callee.key, name: call.callee.name.as_str().into() });
-        let conjure = |id: u64| Value::from(Object::new(id, ObjectKind::Conjured(Some(producer.clone()))));
+        let conjure = |id: u64| Value::from(Object::given_by(call.callee, id));
         for (index, (output, parameter)) in (0..).zip(call.arguments.parameters.iter().zip(&call.signature.parameters))
         {
             let is_output = parameter.by != PassedBy::Value && parameter.pointer && !parameter.constant;

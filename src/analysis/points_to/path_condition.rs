@@ -122,7 +122,7 @@ impl PathCondition {
         self.constraints.is_empty() && self.disjunctions.is_empty()
     }
 
-    fn all_constraints(&self) -> impl Iterator<Item = &Constraint> {
+    pub fn all_constraints(&self) -> impl Iterator<Item = &Constraint> {
         self.constraints.iter().chain(self.disjunctions.iter().flat_map(|cases| cases.iter().flatten()))
     }
 

@@ -65,7 +65,7 @@ pub struct Scope<'a, C: Client> {
     pub unit: u64,
     /// The summaries of other units' functions.
     pub imported: &'a FxHashMap<Key, Rc<Summary<C::Summary>>>,
-    pub settings: C::Settings,
+    pub settings: C::Settings<'a>,
 }
 
 pub struct Program<'a, C: Client> {
@@ -101,14 +101,20 @@ impl<C: Client> Summarizer for Program<'_, C> {
 }
 
 impl<'a, C: Client> Program<'a, C> {
-    /// `earlier` are the reports of an analysis with nothing imported. Those that the imports cannot change are kept.
-    pub fn new(scope: Scope<'a, C>, mut earlier: Reports<C::Report>) -> Self {
+    /// `earlier` are the reports of an analysis with nothing imported. Those that neither the imports nor the client's
+    /// own news can change are kept.
+    pub fn new(
+        scope: Scope<'a, C>,
+        mut earlier: Reports<C::Report>,
+        has_news_for: impl Fn(&C::Report) -> bool,
+    ) -> Self {
         let is_given = |import: &SymbolId| scope.imported.contains_key(&scope.host.symbol(*import).key);
         let mut dependents: FxHashMap<&Instance, Vec<&Instance>> = FxHashMap::default();
         for (instance, report) in earlier.iter().filter(|(instance, _)| instance.side == Side::Host) {
             report.used_summaries.iter().for_each(|used| dependents.entry(used).or_default().push(instance));
         }
-        let importers = earlier.iter().filter(|(_, report)| report.imports.iter().any(is_given));
+        let importers =
+            earlier.iter().filter(|(_, report)| report.imports.iter().any(is_given) || has_news_for(&report.client));
         let stale = reachable(importers.map(|(instance, _)| instance), |instance, next| {
             next.extend(dependents.get(instance).into_iter().flatten());
         });

@@ -1,9 +1,11 @@
 //! A pointer's provenance: what happened to it on its way. It explains a finding, and tells a capture from another pointer.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::field_path::FieldPath;
 use crate::facts::{CaptureKind, Key, Location, Side};
 
 const MAX_STEPS: usize = 16;
@@ -29,13 +31,17 @@ pub enum ProvenanceStep {
     Copied(Location),
     /// It is a vtable, and this call constructed the object.
     Stored(Location),
-    /// It is the address of this field. Only the last such step is kept.
-    Selected(Key),
+    /// It is presumed to be what this place stores in the field of this name.
+    Assigned(Location, Arc<str>),
 }
 
 /// It never makes two values differ.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Provenance(Option<Rc<[ProvenanceStep]>>);
+pub struct Provenance {
+    steps: Option<Rc<Vec<ProvenanceStep>>>,
+    /// Where it points.
+    pub fields: FieldPath,
+}
 
 impl PartialEq for Provenance {
     fn eq(&self, _: &Self) -> bool {
@@ -47,35 +53,35 @@ impl Eq for Provenance {}
 
 impl From<ProvenanceStep> for Provenance {
     fn from(step: ProvenanceStep) -> Self {
-        Self(Some(Rc::new([step])))
+        Self { steps: Some(Rc::new(vec![step])), fields: FieldPath::default() }
+    }
+}
+
+impl From<FieldPath> for Provenance {
+    fn from(fields: FieldPath) -> Self {
+        Self { steps: None, fields }
     }
 }
 
 impl Provenance {
     pub fn steps(&self) -> &[ProvenanceStep] {
-        self.0.as_deref().unwrap_or_default()
+        self.steps.as_deref().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_none() && self.fields.is_empty()
     }
 
     pub fn then(&self, later: &Self) -> Self {
-        match (self.steps(), later.steps()) {
-            (_, []) => self.clone(),
-            ([], _) => later.clone(),
-            ([ProvenanceStep::Selected(_)], [ProvenanceStep::Selected(_)]) => later.clone(),
+        let steps = match (self.steps(), later.steps()) {
+            (_, []) => self.steps.clone(),
+            ([], _) => later.steps.clone(),
             (first, second) => {
-                let is_replaced =
-                    |step: &&ProvenanceStep| matches!(step, ProvenanceStep::Selected(_)) && later.field().is_some();
-                let first: Vec<&ProvenanceStep> = first.iter().filter(|step| !is_replaced(step)).collect();
                 let excess = (first.len() + second.len()).saturating_sub(MAX_STEPS);
-                Self(Some(first.into_iter().chain(second).skip(excess).cloned().collect()))
+                Some(Rc::new(first.iter().chain(second).skip(excess).cloned().collect()))
             }
-        }
-    }
-
-    pub fn field(&self) -> Option<Key> {
-        self.steps()
-            .iter()
-            .rev()
-            .find_map(|step| if let ProvenanceStep::Selected(field) = step { Some(*field) } else { None })
+        };
+        Self { steps, fields: later.fields.within(self.fields) }
     }
 
     pub fn was_taken_from_closure(&self) -> bool {

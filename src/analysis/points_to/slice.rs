@@ -293,8 +293,9 @@ impl<'a> Slice<'a> {
         }
         // An unknown value has to be stored, to get a symbol that all its loads share.
         let (known, value) = (self.locals[local], self.resolve(value));
-        let is_sole_value =
-            known.assignments == Assignments::One && !known.may_be_aliased && is_tracked && !value.is_unknown();
+        // An operand names one field, so in `auto* b = &s->buffer; b->data = p;` it could not stand for `b`.
+        let can_stand_in = is_tracked && !value.is_unknown() && value.field.is_none();
+        let is_sole_value = known.assignments == Assignments::One && !known.may_be_aliased && can_stand_in;
         self.locals[local].sole_value = is_sole_value.then_some(value);
         if is_tracked { Keep::IfLocalIsRead(local) } else { Keep::Never }
     }

@@ -80,7 +80,7 @@ impl MemoryState {
 
     pub fn load(&self, address: &Value) -> Value {
         address.map(&mut |address| match address {
-            Value::Pointer(pointer) => self.read(pointer),
+            Value::Pointer(pointer) => name_field(self.read(pointer), pointer),
             Value::Unknown => Value::Unknown,
             _ => Value::Undefined,
         })
@@ -231,6 +231,23 @@ impl MemoryState {
             });
         }
     }
+}
+
+/// Notes on an initial value which field it was read from.
+fn name_field(value: Value, cell: &Pointer) -> Value {
+    let fields = cell.provenance.fields;
+    if fields.is_empty() {
+        return value;
+    }
+    value.map_pointers(|pointer| match pointer.object.kind() {
+        ObjectKind::InitialValue { holder, offset, .. } if pointer.object.loaded_from().is_none() => {
+            // What a caller knows of the object that it was copied from would not continue this path.
+            let is_in_place = (holder, *offset) == (&cell.object, cell.offset);
+            let object = pointer.object.as_loaded_from(if is_in_place { fields } else { fields.sealed() });
+            Value::Pointer(Pointer { object, ..pointer.clone() })
+        }
+        _ => Value::Pointer(pointer.clone()),
+    })
 }
 
 pub fn value_in(fill: &Fill, offset: i64, stride: u32) -> Value {

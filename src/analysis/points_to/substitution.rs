@@ -32,6 +32,7 @@ pub struct Substitution<'a> {
     /// Tells what this call makes from what another makes.
     call: u64,
     location: &'a Location,
+    pub is_launch: bool,
     known: FxHashMap<u64, Value>,
 }
 
@@ -43,13 +44,32 @@ impl<'a> Substitution<'a> {
         call: u64,
         location: &'a Location,
     ) -> Self {
-        Self { before: before.clone(), condition, arguments, call, location, known: FxHashMap::default() }
+        Self {
+            before: before.clone(),
+            condition,
+            arguments,
+            call,
+            location,
+            is_launch: false,
+            known: FxHashMap::default(),
+        }
     }
 
     /// The user wants to see their own call, not the `new` inside a library.
     fn origin(&self, origin: &Origin) -> Origin {
         let location = if origin.location.file.system { self.location } else { &origin.location };
         Origin { location: location.clone(), ..origin.clone() }
+    }
+
+    /// The address of the cell that the callee has loaded an object's address from.
+    fn in_field(&self, address: Value, loaded: &Object) -> Value {
+        // The host often mends the copy of a struct in device memory by its bytes, which names no field.
+        let is_in_device_memory = |it: &Pointer| self.is_launch && !it.object.is_argument_copy();
+        if address.pointers().any(is_in_device_memory) {
+            return address
+                .map_pointers(|it| Value::Pointer(Pointer { provenance: Provenance::default(), ..it.clone() }));
+        }
+        address.with_provenance(&loaded.loaded_from().unwrap_or_default().into())
     }
 
     pub fn object(&mut self, object: &Object) -> Value {
@@ -66,7 +86,8 @@ impl<'a> Substitution<'a> {
             }
             ObjectKind::InitialValue { holder, offset, stride } => {
                 let address = self.object(holder).offset_by(*offset, *stride);
-                self.before.load(&address).given(self.condition)
+                let address = self.in_field(address, object);
+                self.before.load(&address).given(self.condition).or_conjured_from(&address, id)
             }
             ObjectKind::Elements { owner, offset, origin } => {
                 let origin = self.origin(origin);
@@ -76,7 +97,9 @@ impl<'a> Substitution<'a> {
                 self.object(left).offset_by(*from, 0).differs_from(&self.object(right).offset_by(*to, 0))
             }
             ObjectKind::Fresh(origin) => Object::new(id, ObjectKind::Fresh(self.origin(origin))).into(),
-            ObjectKind::Conjured(source) => Object::new(id, ObjectKind::Conjured(source.clone())).into(),
+            ObjectKind::Conjured(_) => {
+                Object::new(id, object.kind().clone()).as_loaded_from(object.loaded_from().unwrap_or_default()).into()
+            }
             ObjectKind::DeviceAttribute(name) => self.object(name).attribute(),
         };
         self.known.entry(id).or_insert(value.or_conjured(id)).clone()

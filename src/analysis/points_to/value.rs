@@ -25,7 +25,7 @@ pub struct Pointer {
 impl Pointer {
     /// Of the container that lies `offset` bytes further on.
     pub fn elements(&self, offset: i64, origin: Origin) -> Option<Object> {
-        let origin = Origin { field: origin.field.or_else(|| self.provenance.field()), ..origin };
+        let origin = Origin { field: origin.field.or_else(|| self.provenance.fields.inner()), ..origin };
         self.object.elements(self.offset.wrapping_add(offset), origin)
     }
 
@@ -95,6 +95,16 @@ impl Value {
     /// Gives an unknown value a name, so that the two tests in `if (flag) a(); if (flag) b();` are known to agree.
     pub fn or_conjured(self, id: u64) -> Self {
         if matches!(self, Self::Unknown) { Self::conjured(id) } else { self }
+    }
+
+    /// The same for what was loaded from this address, which its field may tell more of.
+    pub fn or_conjured_from(self, address: &Self, id: u64) -> Self {
+        match (self, address.sole_pointer()) {
+            (Self::Unknown, Some(cell)) => {
+                Object::new(id, ObjectKind::Conjured(None)).as_loaded_from(cell.provenance.fields.sealed()).into()
+            }
+            (value, _) => value.or_conjured(id),
+        }
     }
 
     pub fn choice(constraint: Option<Constraint>, yes: Self, no: Self) -> Self {
@@ -209,7 +219,7 @@ impl Value {
     }
 
     pub fn with_provenance(self, provenance: &Provenance) -> Self {
-        if provenance.steps().is_empty() {
+        if provenance.is_empty() {
             return self;
         }
         self.map_pointers(|pointer| {

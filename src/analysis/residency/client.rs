@@ -11,9 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::callers::conditions_of;
 use super::evidence::{CallCondition, Evidence, Exemption, Grant};
 use super::grants::Grants;
+use super::invariants::{FieldUse, Invariant};
 use super::precondition::{Access, Frame, Precondition, Requirement, UnitTarget};
 use super::region::Region;
 use super::statistics::{KernelPointer, Statistics, UnknownOrigin};
+use super::stores::{Assignments, Store};
 use super::summary::{FunctionSummary, ResidencySummary};
 use crate::analysis::models::{Copies, Direction, Model, Models};
 use crate::analysis::points_to::{
@@ -26,9 +28,20 @@ use crate::facts::{FileOffset, Key, Side, SymbolId};
 pub(super) type Recorded = (u64, Precondition);
 
 #[derive(Default)]
+pub struct Output {
+    pub(super) preconditions: Vec<Recorded>,
+    pub(super) stores: Vec<Store>,
+}
+
+pub struct Settings<'a> {
+    pub target: Rc<UnitTarget>,
+    pub invariants: &'a BTreeMap<FieldUse, Invariant>,
+}
+
+#[derive(Default)]
 pub struct Residency {
-    /// Those of the block at hand.
-    preconditions: Vec<Recorded>,
+    /// That of the block at hand.
+    pub(super) output: Output,
     recorded: FxHashSet<u64>,
     /// The parameters that are passed on as a callee's counts.
     pub(super) passed_counts: Vec<usize>,
@@ -45,14 +58,18 @@ pub struct Observations {
     pub calls: BTreeMap<SymbolId, Vec<CallCondition>>,
     /// The imports that are given memory of the device, or whose result goes there.
     pub meeting_device_memory: BTreeSet<Key>,
+    pub field_uses: BTreeSet<FieldUse>,
+    pub assignments: Assignments,
+    /// The classes that imports are given to write to.
+    pub handed_over: BTreeSet<(Key, Arc<str>)>,
 }
 
 pub type ResidencyInterpreter<'a, 'p> = Interpreter<'a, 'p, Residency>;
 
 impl Client for Residency {
-    type Settings = Rc<UnitTarget>;
+    type Settings<'a> = Settings<'a>;
     type State = Grants;
-    type Output = Vec<Recorded>;
+    type Output = Output;
     type Summary = ResidencySummary;
     type Report = Observations;
 
@@ -67,7 +84,11 @@ impl Client for Residency {
             }
             Event::HostCall { callee, call, is_import } => interpreter.note_call(callee, call, is_import),
             Event::ModelledCall { model, call } => interpreter.require_as_modelled(model, call),
-            Event::OpaqueCall { callee, arguments } => interpreter.grant_as_callee_may(callee, arguments),
+            Event::Store { address, value, location } => interpreter.note_store(address, value, location),
+            Event::OpaqueCall { callee, arguments } => {
+                interpreter.grant_as_callee_may(callee, arguments);
+                interpreter.note_opaque_stores(callee, arguments);
+            }
             Event::Launch { location } => {
                 interpreter.report.client.statistics.launches.insert(interpreter.pass.locate(location));
             }
@@ -81,6 +102,7 @@ impl Client for Residency {
             }
             Event::Entering { summary, substitution, call, is_launch } => {
                 interpreter.inherit_preconditions(summary, substitution, call, is_launch);
+                interpreter.inherit_stores(&summary.client.stores, substitution);
                 if call.callee.key == interpreter.key() {
                     interpreter.grant_as_recursion_does(&summary.client, &call.arguments);
                 }
@@ -89,18 +111,24 @@ impl Client for Residency {
         }
     }
 
-    fn take_output(&mut self) -> Option<Vec<Recorded>> {
+    fn take_output(&mut self) -> Option<Output> {
         self.recorded.clear();
-        (!self.preconditions.is_empty()).then(|| take(&mut self.preconditions))
+        (!self.output.preconditions.is_empty() || !self.output.stores.is_empty()).then(|| take(&mut self.output))
     }
 
     fn finish(
         interpreter: &mut Interpreter<Self>,
-        outputs: Vec<Vec<Recorded>>,
+        outputs: Vec<Output>,
         exit: Option<&Path<Grants>>,
         memory: &MemoryEffects,
     ) -> ResidencySummary {
-        interpreter.summarize_residency(outputs.into_iter().flatten().collect(), exit.map(|path| &path.client), memory)
+        let (mut preconditions, mut stores) = (Vec::new(), Vec::new());
+        for mut output in outputs {
+            preconditions.append(&mut output.preconditions);
+            stores.append(&mut output.stores);
+        }
+        let summary = interpreter.summarize_residency(preconditions, exit.map(|path| &path.client), memory);
+        ResidencySummary { stores: interpreter.settle_stores(stores, memory), ..summary }
     }
 
     fn kernel_may_write(object: &Object) -> bool {
@@ -117,7 +145,9 @@ impl ResidencyInterpreter<'_, '_> {
     /// `if (on_gpu) twice<<<1, 1>>>(p); else *p *= 2;` shows that the program chooses the side.
     fn is_plainly_right(&self, requirement: Requirement, pointer: &Value) -> bool {
         let is_right = |object: &Object| match (object.kind(), Region::of(object)) {
-            (ObjectKind::Conjured(_), _) => requirement.is_ordinary() || self.side() == Side::Device,
+            (ObjectKind::Conjured(_), _) => {
+                self.side() == Side::Device || (requirement.is_ordinary() && object.loaded_from().is_none())
+            }
             (ObjectKind::Argument(_) | ObjectKind::InitialValue { .. }, _) => false,
             (_, Region::Unknown) => true,
             (_, Region::Device) => self.side() == Side::Device,
@@ -144,7 +174,7 @@ impl ResidencyInterpreter<'_, '_> {
         by: Option<&str>,
     ) {
         let access = Access {
-            target: self.program.scope.settings.clone(),
+            target: self.program.scope.settings.target.clone(),
             location: self.pass.locate(location),
             function: self.key(),
             side: self.side(),
@@ -161,15 +191,17 @@ impl ResidencyInterpreter<'_, '_> {
             unless: Vec::new(),
             has_unseen_past: false,
             repeats: None,
+            presumed: None,
         });
     }
 
     fn record(&mut self, mut precondition: Precondition) {
         precondition.pointer = precondition.pointer.given(&precondition.condition);
         self.exempt(&mut precondition);
+        self.presume(&mut precondition);
         let fingerprint = precondition.fingerprint();
         if self.client.recorded.insert(fingerprint) || precondition.is_worth_repeating() {
-            self.client.preconditions.push((fingerprint, precondition));
+            self.client.output.preconditions.push((fingerprint, precondition));
         }
     }
 
@@ -262,7 +294,7 @@ impl ResidencyInterpreter<'_, '_> {
             {
                 self.report.client.statistics.note(counted, &pointer, &location, |_| UnknownOrigin::Lost);
             }
-            if self.is_plainly_right(inner.requirement, &pointer) {
+            if inner.presumed.is_none() && self.is_plainly_right(inner.requirement, &pointer) {
                 continue;
             }
             let outer = self.path.condition.clone();
@@ -284,6 +316,7 @@ impl ResidencyInterpreter<'_, '_> {
                 access: inner.access.clone(),
                 unless: inner.unless.clone(),
                 repeats: inner.repeats.clone(),
+                presumed: inner.presumed.clone(),
                 ..*inner
             });
         }

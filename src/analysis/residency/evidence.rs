@@ -121,6 +121,8 @@ pub enum Exemption {
     CalledThroughPointer,
     /// The host's copy of a function that kernels use on a device container.
     DeviceCodeOnHost,
+    /// It rests on an invariant, and some code that may store to the field has not been seen.
+    PartialView,
 }
 
 /// Something that holds wherever a call or a use is reached.

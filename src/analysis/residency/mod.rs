@@ -15,14 +15,18 @@ mod callers;
 mod client;
 mod evidence;
 mod grants;
+mod invariants;
 mod precondition;
+mod presumption;
 mod region;
 mod settle;
 mod statistics;
+mod stores;
 mod summary;
 mod unit;
 
 pub use evidence::{CallCondition, Evidence, Exemption};
+pub use invariants::{FieldUse, Fields, Functions, Invariant, UnitFields, Verdict};
 pub use precondition::{Precondition, Requirement, UnitTarget};
 pub use region::Region;
 pub use statistics::{Statistics, UnknownOrigin};

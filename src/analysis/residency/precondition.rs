@@ -9,15 +9,16 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{Evidence, Exemption};
+use super::presumption::Presumption;
 use super::region::Region;
 use crate::analysis::models::Memory;
-use crate::analysis::points_to::{Object, ObjectKind, PathCondition, Pointer, Storage, Value, mix};
+use crate::analysis::points_to::{ObjectKind, PathCondition, Pointer, Storage, Value, mix};
 use crate::facts::{Key, Location, Side};
 
 /// A deeper call stack leaves out calls in the middle, so that a summary does not grow with the depth of the code.
 const MAX_FRAMES: u32 = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Requirement {
     /// This side reads or writes through it.
     Dereference(Side),
@@ -58,19 +59,19 @@ impl Requirement {
         }
     }
 
-    fn is_violated_by(self, object: &Object) -> bool {
+    pub(super) fn is_violated_by(self, storage: Storage) -> bool {
         use Region::{Code, Device, Managed, Pageable, Pinned, Shadow};
-        let region = Region::of(object);
+        let region = Region::of_storage(storage);
         match self {
             Self::Call(side) => region == Code(side.other()),
             Self::Dereference(Side::Device) | Self::BelongTo(Side::Device) => matches!(region, Pageable | Shadow),
             Self::Dereference(Side::Host) | Self::BelongTo(Side::Host) => {
-                region == Device || object.storage() == (Storage::Shadow { constant: false })
+                region == Device || storage == (Storage::Shadow { constant: false })
             }
             // A plain C++ unit takes a device variable for a global of its own, and old programs name one in a string.
             Self::BeSymbol => {
                 matches!(region, Pageable | Device)
-                    && !matches!(object.storage(), Storage::Static(Side::Host) | Storage::Literal)
+                    && !matches!(storage, Storage::Static(Side::Host) | Storage::Literal)
             }
             Self::Free(Memory::Host) => matches!(region, Device | Pinned | Managed),
             Self::Free(Memory::Pinned) => matches!(region, Pageable | Device),
@@ -137,6 +138,8 @@ pub struct Precondition {
     pub has_unseen_past: bool,
     /// An earlier access with the same mistake. This one is reported only if that one is not.
     pub repeats: Option<Location>,
+    /// The pointer was loaded from a field that only ever gets memory which violates it.
+    pub presumed: Option<Rc<Presumption>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -167,7 +170,8 @@ impl Precondition {
             (true, true) => Fulfilment::PresumedViolated,
             (true, false) => Fulfilment::UpToCaller,
             (false, true) if object.is_conjured() => Fulfilment::Violated,
-            _ if !self.requirement.is_violated_by(object) => Fulfilment::Met,
+            _ if object.is_conjured() && self.presumed.is_some() => Fulfilment::UpToCaller,
+            _ if !self.requirement.is_violated_by(object.storage()) => Fulfilment::Met,
             _ if is_callers_container() => Fulfilment::PresumedViolated,
             _ => Fulfilment::Violated,
         }
@@ -201,6 +205,10 @@ impl Precondition {
     pub(super) fn identity(&self) -> (Requirement, u64) {
         // One that may be exempt must not stand in for one that is not.
         let mut hash = mix(self.exemption.is_some().into(), self.unless.len() as u64);
+        if let Some(presumed) = &self.presumed {
+            let first = presumed.call_stack.as_ref().map_or(&self.access.location, |frame| &frame.location);
+            hash = mix(mix(hash, presumed.function.0), first.offset.into());
+        }
         for Pointer { object, provenance, .. } in self.pointer.pointers() {
             let taken_from_closure = || provenance.was_taken_from_closure().into();
             let capture = provenance.crossing_capture().map_or_else(taken_from_closure, |capture| capture.closure.0);

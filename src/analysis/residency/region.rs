@@ -20,7 +20,11 @@ pub enum Region {
 
 impl Region {
     pub fn of(object: &Object) -> Self {
-        match object.storage() {
+        Self::of_storage(object.storage())
+    }
+
+    pub fn of_storage(storage: Storage) -> Self {
+        match storage {
             Storage::Automatic(Side::Host) | Storage::Static(Side::Host) | Storage::Literal => Self::Pageable,
             Storage::Automatic(Side::Device) | Storage::Static(Side::Device) => Self::Device,
             Storage::ManagedVariable => Self::Managed,

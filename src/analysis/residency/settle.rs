@@ -51,6 +51,12 @@ impl ResidencyInterpreter<'_, '_> {
             return None;
         };
         precondition.condition = condition;
+        let has_input = precondition.pointer.pointers().any(|pointer| pointer.object.is_input());
+        if let Some(violated) = precondition.by_invariant().filter(|_| !has_input && precondition.condition.is_empty())
+        {
+            self.report.client.violated.push(violated);
+            return None;
+        }
         if fulfilment > Fulfilment::UpToCaller && !self.blame(&mut precondition) {
             return None;
         }
@@ -82,7 +88,7 @@ impl ResidencyInterpreter<'_, '_> {
         }
         let withheld = match fulfilment {
             Fulfilment::Met => precondition.on_wrong_path(),
-            Fulfilment::UpToCaller => None,
+            Fulfilment::UpToCaller => precondition.by_invariant(),
             Fulfilment::PresumedViolated | Fulfilment::Violated => Some(Precondition {
                 exemption: precondition.exemption.or(Some(Exemption::SideChosenAtRunTime)),
                 ..precondition

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::precondition::{Precondition, Requirement};
 use super::region::Region;
-use crate::analysis::points_to::{Limit, Object, ObjectKind, Storage, Value};
+use crate::analysis::points_to::{Limit, Object, ObjectKind, Value};
 use crate::facts::{Key, Location, Side};
 
 /// A pointer is told from others by the launch, and by where the device first dereferences it.
@@ -51,10 +51,6 @@ impl KernelPointer {
     }
 }
 
-fn is_argument_copy(object: &Object) -> bool {
-    matches!(object.kind(), ObjectKind::Fresh(origin) if origin.storage == Storage::Unknown && origin.name.is_empty())
-}
-
 impl Statistics {
     pub fn add(&mut self, other: &Self) {
         self.launches.extend(other.launches.iter().cloned());
@@ -72,7 +68,7 @@ impl Statistics {
         location: &Location,
         of_input: impl Fn(&Object) -> UnknownOrigin,
     ) {
-        let objects = || value.pointers().map(|pointer| &pointer.object).filter(|object| !is_argument_copy(object));
+        let objects = || value.pointers().map(|pointer| &pointer.object).filter(|object| !object.is_argument_copy());
         if objects().next().is_none() && !value.may_be_unknown() {
             return;
         }

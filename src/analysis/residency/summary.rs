@@ -9,6 +9,7 @@ use super::callers::{answered_side, has_access};
 use super::evidence::Grant;
 use super::precondition::{Fulfilment, Precondition};
 use super::region::Region;
+use super::stores::Store;
 use crate::analysis::points_to::{self, Contents, Object, ObjectKind, PathCondition, Value};
 use crate::facts::Side;
 
@@ -19,6 +20,7 @@ const MAX_CONDITIONS_PER_POINTER: usize = 16;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ResidencySummary {
     pub(super) preconditions: Vec<Precondition>,
+    pub(super) stores: Vec<Store>,
     pub(super) grants: Vec<(Object, Grant)>,
     /// It registers or queries a pointer of unknown origin.
     pub(super) registers_unknown: bool,
@@ -76,6 +78,7 @@ impl FunctionSummary {
                 == (second.requirement, &second.pointer, &second.condition, second.exemption)
         };
         own.preconditions.retain(|first| theirs.preconditions.iter().any(|second| is_same(first, second)));
+        own.stores.extend(theirs.stores.iter().cloned());
         own.grants.extend(theirs.grants.iter().cloned());
         own.counts.extend(&theirs.counts);
         own.registers_unknown |= theirs.registers_unknown;
@@ -85,7 +88,9 @@ impl FunctionSummary {
     /// Knowing it can change a finding in a caller that has no device memory of its own.
     pub(super) fn involves_gpu(&self) -> bool {
         let (own, memory) = (&self.client, &self.memory);
-        let is_notable = |it: &Precondition| !it.requirement.is_ordinary() || it.fulfilment() > Fulfilment::UpToCaller;
+        let is_notable = |it: &Precondition| {
+            !it.requirement.is_ordinary() || it.presumed.is_some() || it.fulfilment() > Fulfilment::UpToCaller
+        };
         let written = memory.writes.iter().flat_map(|(_, contents)| contents.values());
         let mut values = written.chain([&memory.result]);
         own.preconditions.iter().any(is_notable)

@@ -8,16 +8,18 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::callers::{answered_side, at_every_call, conditions_of};
-use super::client::{Observations, Residency};
+use super::client::{Observations, Residency, Settings};
 use super::evidence::{AccessPath, CallCondition, Evidence, Exemption, evidence_of, exempting_evidence};
+use super::invariants::{FieldUse, Invariant, UnitFields};
 use super::precondition::{Fulfilment, Precondition, UnitTarget};
 use super::region::Region;
 use super::statistics::{KernelPointer, Statistics, UnknownOrigin};
+use super::stores::{NamedFunction, Standing};
 use super::summary::FunctionSummary;
 use crate::analysis::models::Models;
 use crate::analysis::pass::Pass;
 use crate::analysis::points_to::{Instance, Object, Program, Reports, Scope, global_object};
-use crate::facts::{Key, Location, ReferenceKind, Side, Space, SymbolId};
+use crate::facts::{Key, Location, Reference, ReferenceKind, Side, Space, SymbolId};
 use crate::ir;
 
 /// What a unit is told of the others.
@@ -29,6 +31,8 @@ pub struct Linkage {
     pub callers: BTreeMap<Key, Vec<CallCondition>>,
     /// A finding of some unit hinges on the value flow.
     pub wants_value_flow: bool,
+    /// The uses of fields that are wrong.
+    pub invariants: BTreeMap<FieldUse, Invariant>,
 }
 
 pub struct Violation {
@@ -86,6 +90,7 @@ pub struct Analysis {
     pub guarded: BTreeSet<Key>,
     pub evidence: BTreeSet<Evidence>,
     pub statistics: Statistics,
+    pub fields: UnitFields,
     /// For `--dump`.
     pub printed: Vec<String>,
     pub state: SavedState,
@@ -100,10 +105,11 @@ pub fn analyse<'a>(
     earlier: SavedState,
     dumped: Option<&str>,
 ) -> Analysis {
-    let scope =
-        Scope { host, device, models, unit: target.unit, imported: &linkage.summaries, settings: Rc::new(target) };
+    let (unit, settings) = (target.unit, Settings { target: Rc::new(target), invariants: &linkage.invariants });
+    let scope = Scope { host, device, models, unit, imported: &linkage.summaries, settings };
     let is_first = earlier.reports.is_empty();
-    let program = Program::new(scope, earlier.reports);
+    let has_wrong_use = |it: &Observations| it.field_uses.iter().any(|it| linkage.invariants.contains_key(it));
+    let program = Program::new(scope, earlier.reports, has_wrong_use);
     let mut unit =
         UnitAnalyser { host, linkage, program, conclusions: earlier.conclusions, exports: Vec::new(), is_first };
     unit.visit_roots();
@@ -160,6 +166,26 @@ impl UnitAnalyser<'_> {
         self.program.summary(root).expect("a root is lowered, and nothing waits for it")
     }
 
+    /// Of those that a function leaves to its callers. None if all of them are seen.
+    fn standing_of_stores(&self, function: SymbolId, is_called_here: bool) -> Option<Standing> {
+        let (host, symbol) = (self.host, self.host.symbol(function));
+        let is_unseen_call = |(user, reference): (SymbolId, &Reference)| {
+            let is_summarized = self.program.reports.contains_key(&Instance::new(Side::Host, user));
+            let is_call = matches!(reference.kind, ReferenceKind::Call | ReferenceKind::Destruction);
+            let is_mention = matches!(reference.kind, ReferenceKind::Definition | ReferenceKind::Unwind);
+            let is_accounted_for = is_mention || (is_call && is_summarized);
+            host.emitted.contains(user) && !reference.dead && !is_accounted_for
+        };
+        if host.referrers().of(host.facts, function).any(is_unseen_call) {
+            Some(Standing::Final)
+        } else if is_exported(host, function) {
+            let function = NamedFunction { key: symbol.key, name: symbol.name.as_str().into() };
+            Some(Standing::UnlessApplied { function, is_called_here })
+        } else {
+            (!is_called_here).then_some(Standing::Final)
+        }
+    }
+
     fn conclude(&self, function: SymbolId, summary: &FunctionSummary, is_called: bool) -> Conclusions {
         let (symbol, is_address_taken) = (self.host.symbol(function), self.host.is_address_taken(function));
         let mut observations = Observations::default();
@@ -180,6 +206,7 @@ impl UnitAnalyser<'_> {
                 observations.statistics.note(pointer, &precondition.pointer, precondition.first_location(), of_input);
             }
             let fulfilment = precondition.fulfilment();
+            observations.violated.extend(precondition.by_invariant());
             if fulfilment < Fulfilment::PresumedViolated || precondition.reported_in.is_none() {
                 continue;
             }
@@ -191,6 +218,9 @@ impl UnitAnalyser<'_> {
             observations
                 .violated
                 .push(Precondition { exemption: precondition.exemption.or(exemption), ..precondition.clone() });
+        }
+        if let Some(standing) = self.standing_of_stores(function, is_called) {
+            summary.client.stores.iter().for_each(|store| observations.assignments.publish(store, &standing));
         }
         Conclusions { is_called, observations, answered_side: answered_side(&summary.memory.result) }
     }
@@ -270,11 +300,15 @@ impl UnitAnalyser<'_> {
         let (mut violations, mut evidence) = (Vec::new(), BTreeSet::from_iter(self.initial_answers()));
         let (mut statistics, mut meeting, mut imported) =
             (Statistics::default(), FxHashSet::default(), BTreeMap::new());
+        let mut fields = UnitFields::default();
         let mut add = |function: SymbolId, observations: &Observations, unless_called| {
             let violation = |it| self.violation(it, function, unless_called, at_calls.get(&function));
             violations.extend(observations.violated.iter().map(violation));
             evidence.extend(observations.evidence.iter().cloned());
             statistics.add(&observations.statistics);
+            fields.uses.extend(&observations.field_uses);
+            fields.assignments.add(&observations.assignments);
+            fields.handed_over.extend(observations.handed_over.iter().cloned());
             meeting.extend(observations.meeting_device_memory.iter().copied());
         };
         self.program.reports.iter().for_each(|(instance, report)| add(instance.symbol, &report.client, None));
@@ -286,6 +320,7 @@ impl UnitAnalyser<'_> {
             statistics.limits.extend(report.limits.iter().copied().map(cut_short));
             imported.extend(report.imports.iter().map(|id| (host.symbol(*id).key, *id)));
         }
+        fields.declare(host, self.program.scope.unit);
         let import = |(key, id): (Key, SymbolId)| Import {
             key,
             name: host.symbol(id).name.clone(),
@@ -300,6 +335,7 @@ impl UnitAnalyser<'_> {
             guarded: guarded.map(|(id, _)| host.symbol(*id).key).collect(),
             evidence,
             statistics,
+            fields,
             printed: Vec::new(),
             exports: self.exports,
             state: SavedState { reports: self.program.reports, conclusions: self.conclusions },

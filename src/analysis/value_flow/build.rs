@@ -27,11 +27,7 @@ impl FlowGraph {
         let (graph, key, registers) = Default::default();
         let mut builder = Builder { host, models, unit, graph, key, id: 0, own_nodes: 0, registers };
         for symbol in host.in_order(|_| true) {
-            match host.module.function(symbol) {
-                Some(function) => builder.visit(symbol, &function),
-                None if host.symbol(symbol).variable.is_some() => builder.visit_table(symbol),
-                None => {}
-            }
+            host.module.function(symbol).iter().for_each(|function| builder.visit(symbol, function));
         }
         builder.graph
     }
@@ -80,8 +76,7 @@ impl Builder<'_> {
 
     /// A library's code, which is not seen, also fills the `second` of a `std::pair`. So only the user's fields count.
     fn field(&self, address: Operand) -> Option<Node> {
-        let field = address.field().map(|field| &self.host.facts.fields[field]);
-        field.filter(|field| !field.is_vendors).map(|field| Node::Field(field.key))
+        self.host.facts.users_fields(address.field()).next().map(|field| Node::Field(field.key))
     }
 
     /// An address, or what lies there. What is in a field comes along with the whole object too.
@@ -100,14 +95,6 @@ impl Builder<'_> {
         self.edge(value, field.or(base), true);
         if field.is_none() && value.is_some() && !matches!(address.base, Base::Local(_) | Base::Symbol(_)) {
             self.graph.written.extend(base);
-        }
-    }
-
-    /// `const Entry table[] = {{buffer, pin}};` has no code, only the addresses that it names.
-    fn visit_table(&mut self, variable: SymbolId) {
-        for reference in self.host.facts.references(variable) {
-            let address = self.symbol(reference.to);
-            self.edge(Some(address), Some(Node::Global(self.id_of(variable))), true);
         }
     }
 

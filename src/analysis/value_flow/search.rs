@@ -16,7 +16,7 @@ struct Program {
     calls: Vec<IndirectCall>,
 }
 
-fn closure(start: Node, adjacent: &Adjacent, follows: impl Fn(&Node) -> bool) -> FxHashSet<Node> {
+fn closure(start: Node, adjacent: &Adjacent, mut follows: impl FnMut(&Node) -> bool) -> FxHashSet<Node> {
     reachable([start], |node, next| next.extend(adjacent.get(node).into_iter().flatten().filter(|it| follows(it))))
 }
 
@@ -66,8 +66,9 @@ impl Program {
         (0..count).map(move |index| Node::Argument(function, ArgumentSlot::Parameter(index)))
     }
 
-    /// The edges into this node that come from calls through pointers.
-    fn by_indirect_calls(&self, node: Node, callers: &Callers) -> Vec<Node> {
+    /// The edges into this node that come from calls through pointers. The code that gets to a node of `searched` has
+    /// been given before.
+    fn by_indirect_calls(&self, node: Node, callers: &Callers, searched: &mut FxHashSet<Node>) -> Vec<Node> {
         let mut sources = Vec::new();
         if let Node::Argument(function, ArgumentSlot::Parameter(_)) = node {
             let holders = closure(Node::Code(function), &self.forward, |_| true);
@@ -78,7 +79,7 @@ impl Program {
             let result =
                 |code| if let Node::Code(id) = code { Some(Node::Argument(id, ArgumentSlot::Result)) } else { None };
             sources
-                .extend(closure(call.callee, &self.backward, |it| *it != Node::Unseen).into_iter().filter_map(result));
+                .extend(closure(call.callee, &self.backward, |it| searched.insert(*it)).into_iter().filter_map(result));
         }
         sources
     }
@@ -100,9 +101,10 @@ pub fn reaching_registration<'a>(units: impl Iterator<Item = &'a FlowGraph> + Cl
         callers.by_callee.entry(call.callee).or_default().push(call);
         call.result.into_iter().for_each(|result| callers.by_result.entry(result).or_default().push(call));
     }
+    let mut searched = FxHashSet::from_iter([Node::Unseen]);
     // Only code is followed through what is unseen. That a pointer went in says nothing of one that comes out.
     reachable([Node::Registered], |node, next| {
         next.extend(program.backward.get(node).into_iter().flatten().filter(|it| **it != Node::Unseen));
-        next.extend(program.by_indirect_calls(*node, &callers));
+        next.extend(program.by_indirect_calls(*node, &callers, &mut searched));
     })
 }

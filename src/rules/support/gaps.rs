@@ -115,6 +115,10 @@ pub fn withheld_by_exemption(finding: &Finding, exemption: Exemption) -> Gap {
         Exemption::CalledThroughPointer => {
             ("the function is called through a pointer, with unseen arguments", CHECK_BY_HAND)
         }
+        Exemption::PartialView => (
+            "that rests on what a field holds, and code that may store to it has not been seen",
+            "check the whole project, with every unit that knows the class",
+        ),
         Exemption::DeviceCodeOnHost => ("it is device code, whose copy on the host may never run", CHECK_BY_HAND),
     };
     withheld(finding, why, help)

@@ -161,7 +161,11 @@ impl<'a> Witness<'a> {
             ProvenanceStep::Captured(capture) => Some(landmark(&capture.location, "captured here")),
             ProvenanceStep::Copied(location) => Some(landmark(location, "copied here, inside a struct")),
             ProvenanceStep::Stored(location) => Some(landmark(location, "constructed here")),
-            ProvenanceStep::TakenFrom(_) | ProvenanceStep::Selected(_) => None,
+            ProvenanceStep::Assigned(location, field) => Some(landmark(
+                location,
+                format!("`{field}` gets it here, and gets no other kind of memory that would do"),
+            )),
+            ProvenanceStep::TakenFrom(_) => None,
         });
         let frames = self.precondition.frames().map(|frame| match frame.is_launch {
             true => landmark(&frame.location, "launched here"),
