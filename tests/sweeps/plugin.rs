@@ -43,7 +43,8 @@ fn both_reports(title: &str, source: &str) -> Option<[BTreeSet<String>; 2]> {
         return None;
     }
     assert!(!run.err.contains("hipcheck failed"), "{}: {}", title, run.err);
-    let by_program = findings(&project, &["--rocm-path=none", "--no-cache", "--ignore=unused-suppression"]);
+    // With the file named, the program has the same partial view as the plugin.
+    let by_program = findings(&project, &["a.hip", "--rocm-path=none", "--no-cache", "--ignore=unused-suppression"]);
     Some([reported(&run), by_program].map(BTreeSet::from_iter))
 }
 

@@ -35,6 +35,11 @@ fn projects_written_against_the_shortcuts_equal_the_reference() {
     });
 }
 
+/// Of a unit that does not compile, only the first error is compared. Later ones may lie in code that a pass skips.
+fn without_later_errors(report: &str) -> String {
+    regex::Regex::new(r#"("cause": ?"(?:[^"\\]|\\[^n])*)\\n.*"#).unwrap().replace_all(report, "$1\",").into_owned()
+}
+
 #[test]
 fn generated_projects_equal_the_reference() {
     let projects: u64 = std::env::var("HIPCHECK_TEST_PROJECTS").map_or(60, |count| count.parse().unwrap());
@@ -43,11 +48,13 @@ fn generated_projects_equal_the_reference() {
         let run = |more| project.run(&["-p", ".", "--no-cache", "--latent", "--output-format=json", more]);
         let (fast, reference) = (run("-v"), run("--reference"));
         assert!(!fast.err.contains("crashed") && !fast.err.contains("has a bug"), "seed {seed}: {}", fast.err);
-        let fault = (fast.out != reference.out || fast.status != reference.status).then(|| {
-            let kept = format!("{}/project-{seed}", env!("CARGO_TARGET_TMPDIR"));
-            Run::of(Command::new("cp").arg("-rT").arg(project.root()).arg(&kept)).expect(0);
-            kept
-        });
+        let fault = (without_later_errors(&fast.out) != without_later_errors(&reference.out)
+            || fast.status != reference.status)
+            .then(|| {
+                let kept = format!("{}/project-{seed}", env!("CARGO_TARGET_TMPDIR"));
+                Run::of(Command::new("cp").arg("-rT").arg(project.root()).arg(&kept)).expect(0);
+                kept
+            });
         let misfits = fast.err.matches("does not fit").count() + fast.err.matches("an error on top").count();
         (fault, fast.status == 1, fast.err.contains("precompiled") && misfits == 0, misfits > 0)
     };
